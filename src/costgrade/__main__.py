@@ -1,0 +1,3 @@
+from costgrade.cli import main
+
+main()

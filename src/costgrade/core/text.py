@@ -1,0 +1,34 @@
+"""Numbers and lists as people read them."""
+
+import math
+from collections.abc import Iterable
+
+
+def number(value: float, digits: int = 4) -> str:
+    """`digits` significant digits, with thousands separated and no exponent at everyday sizes."""
+    if not math.isfinite(value):
+        return "n/a"
+    if value == 0:
+        return "0"
+    if not 1e-4 <= abs(value) < 1e15:
+        return f"{value:.{digits}g}"
+    decimals = max(digits - 1 - math.floor(math.log10(abs(value))), 0)
+    shown = f"{value:,.{decimals}f}"
+    return shown.rstrip("0").rstrip(".") if decimals else shown
+
+
+def percent(share: float) -> str:
+    """0.8 as 80%, 0.975 as 97.5%."""
+    return f"{number(100 * share, 3)}%" if math.isfinite(share) else "n/a"
+
+
+def listing(names: Iterable[str], most: int = 12) -> str:
+    """'a, b and c', cut short after `most` names."""
+    shown = list(names)
+    if len(shown) > most:
+        shown = [*shown[:most], f"{len(shown) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

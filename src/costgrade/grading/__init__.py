@@ -1,0 +1,1 @@
+"""Cloud-model grading: array mathematics."""

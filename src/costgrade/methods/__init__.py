@@ -1,0 +1,1 @@
+"""Cost methods: array mathematics, one method per file."""

@@ -1,0 +1,1 @@
+"""Cost risk simulation."""

@@ -1,0 +1,1 @@
+"""Whole jobs: inputs in, one frozen result out."""

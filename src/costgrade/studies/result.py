@@ -1,0 +1,32 @@
+"""What every study returns."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from costgrade.core.notices import Notice
+from costgrade.core.provenance import Fingerprint
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result(ABC):
+    """A finished study. The terminal, JSON, pages and workbooks all render the same one."""
+
+    notices: tuple[Notice, ...] = ()
+    inputs: tuple[Fingerprint, ...] = ()
+    seed: int | None = None
+
+    @abstractmethod
+    def _content(self) -> dict[str, object]:
+        """The keys of the JSON document that are particular to this study."""
+
+    def to_json(self) -> str:
+        """Strict JSON: a number that does not exist is null."""
+        document = {**self._content(), "notices": self.notices, "inputs": self.inputs, "seed": self.seed}
+        encoded = msgspec.json.encode(document, enc_hook=lambda array: array.tolist())
+        return msgspec.json.format(encoded).decode()
+
+    def to_dict(self) -> dict[str, Any]:
+        return msgspec.json.decode(self.to_json(), type=dict[str, Any])

@@ -1,0 +1,1 @@
+"""Read spreadsheets, delimited text and data frames."""
