@@ -11,3 +11,12 @@ Bools: TypeAlias = NDArray[np.bool_]
 Labels: TypeAlias = NDArray[np.str_]
 
 DEFAULT_SEED = 0
+
+# Arrays as a saved model holds them.
+Vector: TypeAlias = list[float]
+Matrix: TypeAlias = list[list[float]]
+
+
+def as_matrix(rows: Matrix, width: int) -> Floats:
+    """Keeps its two axes even with no rows or no columns, and refuses any other width."""
+    return np.array(rows, dtype=float).reshape(len(rows), width)

@@ -1,0 +1,61 @@
+"""Where the past programmes lie, and so where an estimate is supported by them."""
+
+from typing import Literal
+
+import numpy as np
+
+from costgrade.core.arrays import Floats, Matrix, as_matrix
+from costgrade.core.dataset import DriverKind, Rows
+from costgrade.core.predictors import Scaling
+from costgrade.core.terms import Logged, NonNegative, Plain, Stored
+
+# Added to the correlations' diagonal: a tenth of a standard deviation off the pattern is never remarkable.
+PATTERN_SLACK = 0.01
+
+
+class Span(Stored, frozen=True, tag="span"):
+    """The smallest and largest past value of a numeric driver. A flag takes only those two."""
+
+    low: float
+    high: float
+    role: Literal["number", "date", "flag"]
+
+    @property
+    def driver_kind(self) -> DriverKind:
+        return "date" if self.role == "date" else "number"
+
+
+class Choices(Stored, frozen=True, tag="choices"):
+    """The levels that a category has taken, commonest first, and the variance that any other level adds."""
+
+    levels: list[str]
+    unseen_variance: NonNegative = 0.0
+
+    @property
+    def driver_kind(self) -> DriverKind:
+        return "category"
+
+
+class Pattern(Stored, frozen=True):
+    """How the numeric drivers go together, and the furthest that any past programme lies from the others."""
+
+    terms: list[Plain | Logged]
+    scaling: Scaling
+    correlations: Matrix
+    furthest: NonNegative
+
+    def distances(self, rows: Rows) -> Floats:
+        """Each row's Mahalanobis distance from the past programmes, over the drivers that it has."""
+        z = np.full((len(rows), len(self.terms)), np.nan)
+        for column, term in enumerate(self.terms):
+            if term.driver in rows.numbers:
+                z[:, column] = term.values(rows)
+        z = self.scaling(z)
+        slackened = as_matrix(self.correlations, z.shape[1]) + PATTERN_SLACK * np.eye(z.shape[1])
+        squared = np.zeros(len(rows))
+        present = np.isfinite(z)
+        for has in np.unique(present, axis=0):
+            alike = (present == has).all(axis=1)
+            known = z[np.ix_(alike, has)]
+            squared[alike] = (known * np.linalg.solve(slackened[np.ix_(has, has)], known.T).T).sum(axis=1)
+        return np.sqrt(squared)

@@ -1,0 +1,35 @@
+"""Which rows are held out together."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from costgrade.core.arrays import Ints
+
+FOLDS = 10
+_LARGE_TABLE = 200
+_INNER_FOLDS_WHEN_LARGE = 5
+_ELEMENTS_AT_ONCE = 2**19
+
+
+def fold_of_each_row(rows: int, seed: int, *, singly_up_to: int, inner: bool = False) -> Ints:
+    """Leave-one-out on a small table, otherwise seeded k-fold. No cost has a say in it."""
+    if rows <= singly_up_to:
+        return np.arange(rows)
+    count = _INNER_FOLDS_WHEN_LARGE if inner and rows > _LARGE_TABLE else FOLDS
+    return np.random.default_rng(seed).permutation(rows) % count
+
+
+def splits(fold: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """Training and held-out rows, stacked for folds of one size: (folds, training) and (folds, held out)."""
+    held = fold == np.arange(fold.max() + 1)[:, None]
+    sizes = held.sum(axis=1)
+    for size in np.unique(sizes):
+        alike = held[sizes == size]
+        yield np.nonzero(~alike)[1].reshape(len(alike), -1), np.nonzero(alike)[1].reshape(len(alike), -1)
+
+
+def chunks(count: int, elements_each: int) -> Iterator[slice]:
+    """Cut a batch into pieces that stay in the processor's cache, and so bound the memory too."""
+    step = max(1, _ELEMENTS_AT_ONCE // max(elements_each, 1))
+    return (slice(start, start + step) for start in range(0, count, step))

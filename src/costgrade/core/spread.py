@@ -1,0 +1,37 @@
+"""How far a new programme's cost may lie from its estimate: the squared scale of a Student t."""
+
+import numpy as np
+
+from costgrade.core.arrays import Floats, Matrix, Vector, as_matrix
+from costgrade.core.terms import NonNegative, Positive, Stored
+
+
+class Spread(Stored, frozen=True, tag="distance"):
+    """base + |root (z - centre)|², on the predictor's own scale.
+
+    For an equation, root' root is the covariance of its slopes.
+    """
+
+    df: Positive
+    base: NonNegative
+    centre: Vector
+    root: Matrix
+
+    def variance(self, z: Floats) -> Floats:
+        away = (z - np.array(self.centre)) @ as_matrix(self.root, z.shape[1]).T
+        return np.asarray(self.base + (away**2).sum(axis=1))
+
+
+class ProportionalSpread(Stored, frozen=True, tag="proportional"):
+    """base × cost² + |root gradient|², on the scale of cost.
+
+    root' root is the covariance of the coefficients, and the gradient is that of cost with respect to them.
+    """
+
+    df: Positive
+    base: NonNegative
+    root: Matrix
+
+    def variance(self, cost: Floats, gradient: Floats) -> Floats:
+        away = gradient @ as_matrix(self.root, gradient.shape[1]).T
+        return np.asarray(self.base * cost**2 + (away**2).sum(axis=1))

@@ -1,0 +1,30 @@
+"""Ordinary least squares on every given driver, with the textbook prediction range."""
+
+import numpy as np
+
+from costgrade.core.parameters import Parameters
+from costgrade.core.predictors import Line
+from costgrade.core.spread import Spread
+from costgrade.methods.least_squares import independent_columns, redundancy_notices, solve_centred
+from costgrade.methods.method import Fit, Method, Problem
+
+
+def fit(problem: Problem, parameters: Parameters) -> Fit:
+    used = independent_columns(problem, fixed=1, spare=1, method="ols")
+    x = problem.x[:, used]
+    intercept, solution = solve_centred(x, problem.y)
+    rows = len(x)
+    df = rows - len(used) - 1
+    noise = float(solution.residuals @ solution.residuals) / df
+    spread = Spread(
+        df, noise * (1 + 1 / rows), x.mean(axis=0).tolist(), (np.sqrt(noise) * solution.root).tolist()
+    )
+    return Fit(
+        Line(intercept, solution.coefficients.tolist()),
+        used,
+        spread,
+        notices=redundancy_notices(problem, used),
+    )
+
+
+METHOD = Method("ols", "Least squares on every driver", Parameters, fit, inference="least-squares")
