@@ -1,0 +1,74 @@
+"""The cost column: which it is, what it holds and what it is counted in."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from costgrade.core.arrays import Floats
+from costgrade.core.errors import CostgradeError
+from costgrade.core.notices import Notice
+from costgrade.core.text import listing
+from costgrade.tables.cells import is_placeholder, key
+from costgrade.tables.table import Table
+from costgrade.tables.units import unit_in_header
+
+
+def cost_headers(table: Table, cost: str | None, taken: Collection[str | None] = ()) -> list[str]:
+    """The columns that could be the cost."""
+    if cost is not None:
+        return [header for header in [table.find(cost)] if header]
+    return [header for header in table.headers if "cost" in key(header) and header not in taken]
+
+
+def has_costs(table: Table, cost: str | None) -> bool:
+    return any(any(table.columns[header].readings) for header in cost_headers(table, cost))
+
+
+def find_cost(table: Table, cost: str | None, taken: Collection[str | None] = ()) -> str:
+    if cost is not None:
+        return table.require(cost)
+    headers = cost_headers(table, None, taken)
+    if len(headers) == 1:
+        return headers[0]
+    if headers:
+        problem = f"Several columns could be the cost: {listing(headers)}."
+    else:
+        problem = f"No header contains 'cost'. The columns are {listing(table.headers, 30)}."
+    raise CostgradeError("no-cost-column", problem, "Name the cost column with --cost.", table.origin)
+
+
+def read_costs(table: Table, header: str) -> tuple[Floats, str | None, list[Notice]]:
+    """The costs, NaN in the rows to estimate, and their unit."""
+    column = table.numbers(header)
+    for row, text in column.unreadable.items():
+        if not is_placeholder(text):
+            raise CostgradeError(
+                "bad-cost",
+                f"The cost is '{text}', which is not a number.",
+                "Correct it, empty the cell to have the row estimated, or leave the row out with --exclude.",
+                table.place(row, header),
+            )
+    for row in map(int, np.flatnonzero(column.values <= 0)):
+        raise CostgradeError(
+            "bad-cost",
+            f"The cost is {table.texts(header)[row]}, but a cost must be above zero.",
+            "Correct it, empty the cell to have the row estimated, or leave the row out with --exclude.",
+            table.place(row, header),
+        )
+    for number in sorted(table.columns[header].merged.intersection(table.row_numbers)):
+        raise CostgradeError(
+            "bad-cost",
+            "This cost is merged with the one above, so it belongs to no single programme.",
+            "Unmerge the cells, and give each row its own cost.",
+            table.place(table.row_numbers.index(number), header),
+        )
+    notices = [
+        Notice(
+            "unknown-cost",
+            f"{table.place(row, header)}: the cost is '{text}', so this row is estimated, not learnt from.",
+            "warning",
+            table.place(row, header),
+        )
+        for row, text in column.unreadable.items()
+    ]
+    return column.values, unit_in_header(header) or table.columns[header].unit or column.unit, notices

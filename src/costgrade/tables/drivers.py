@@ -1,0 +1,106 @@
+"""Tell what kind of driver a column holds, and read it as that kind."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from costgrade.core.arrays import Bools, Floats, Labels
+from costgrade.core.dataset import DriverKind
+from costgrade.tables.cells import is_missing, key
+from costgrade.tables.dates import is_date, read_years
+from costgrade.tables.headers import says_date, says_identifier, says_name, says_notes
+from costgrade.tables.table import Table
+
+_FLAGS = {"yes": 1.0, "y": 1.0, "true": 1.0, "1": 1.0, "no": 0.0, "n": 0.0, "false": 0.0, "0": 0.0}
+_LONGEST_LABEL = 50
+
+
+@dataclass(frozen=True)
+class DriverColumn:
+    """A category has `labels`; any other kind has `numbers`."""
+
+    header: str
+    kind: DriverKind
+    missing: Bools
+    numbers: Floats | None = None
+    labels: Labels | None = None
+    unit: str | None = None
+
+
+def count_kinds(table: Table, header: str) -> Counter[DriverKind]:
+    """How many cells hold numbers, dates and other text. Placeholders and errors count as none of them."""
+    column = table.columns[header]
+    others = Counter(cell for cell, reading in zip(column.cells, column.readings, strict=True) if not reading)
+    counts: Counter[DriverKind] = Counter({"number": len(table) - others.total()})
+    for cell, count in others.items():
+        if not is_missing(str(cell)):
+            counts["date" if is_date(cell) else "category"] += count
+    return counts
+
+
+def kind_of(table: Table, header: str) -> DriverKind:
+    counts = count_kinds(table, header)
+    if counts["category"] > counts["number"] + counts["date"]:
+        return "number" if _flags(table.texts(header), lone_n=False) is not None else "category"
+    if counts["date"] > counts["number"]:
+        return "date"
+    return "date" if says_date(header) and _mostly_dates(table, header) else "number"
+
+
+def _mostly_dates(table: Table, header: str) -> bool:
+    """A header such as 'first year hours' may sit over numbers that cannot be dates."""
+    years = read_years(table, header).values
+    plausible = ((years >= 0) & (years < 200)) | ((years > 1300) & (years < 2600))
+    return bool(plausible.sum() >= 0.75 * sum(not is_missing(text) for text in table.texts(header)))
+
+
+def why_not_a_driver(table: Table, header: str, kind: DriverKind, past: Sequence[int]) -> str | None:
+    if says_identifier(header) or (kind == "number" and says_name(header)):
+        return "is an identifier"
+    if kind != "category":
+        return None
+    texts = table.texts(header)
+    labels = [texts[row] for row in past if not is_missing(texts[row])]
+    if says_notes(header) or sum(map(len, labels)) > _LONGEST_LABEL * len(labels):
+        return "holds notes"
+    distinct = len(set(map(key, labels)))
+    if labels and (distinct == len(labels) or distinct > max(8, 0.8 * len(labels))):
+        return f"has different text in {'' if distinct == len(labels) else 'nearly '}every row"
+    return None
+
+
+def read_driver(
+    table: Table, header: str, kind: DriverKind, known_labels: Sequence[str] = ()
+) -> DriverColumn:
+    table.cells(header)
+    if kind == "category":
+        labels = _labels(table.texts(header), known_labels)
+        return DriverColumn(header, kind, labels == "", labels=labels)
+    column = read_years(table, header) if kind == "date" else table.numbers(header)
+    flags = _flags(table.texts(header), lone_n=True) if column.unreadable and kind == "number" else None
+    values = column.values if flags is None else flags
+    return DriverColumn(header, kind, np.isnan(values), numbers=values, unit=column.unit)
+
+
+def _flags(texts: Sequence[str], lone_n: bool) -> Floats | None:
+    """Yes and no as 1 and 0. A column of nothing but 'n' may as well mean nominal, or north."""
+    used = {text.casefold() for text in set(texts) if not is_missing(text)}
+    if not used <= _FLAGS.keys() or (used == {"n"} and not lone_n):
+        return None
+    return np.array([_FLAGS.get(text.casefold(), np.nan) for text in texts])
+
+
+def _labels(texts: Sequence[str], known: Sequence[str]) -> Labels:
+    """Each category under one spelling: the known one, or else the commonest."""
+    counts = Counter(texts)
+    spellings = {key(label): label for label in known}
+    codes = all(
+        text.isupper() and len(text) <= 5 for text in counts if text
+    )  # NA among EU and APAC is a place
+    labels = {}
+    for text, _ in counts.most_common():
+        real = not is_missing(text) or key(text) in spellings or (text == "NA" and codes and len(counts) > 1)
+        labels[text] = spellings.setdefault(key(text), " ".join(text.split())[:200]) if real else ""
+    return np.array([labels[text] for text in texts], dtype=np.str_)

@@ -1,0 +1,44 @@
+"""What a column's header says about it, judged by whole words."""
+
+import re
+import unicodedata
+
+_NUMBERED = (
+    "serial|row|line|item|part|project|programme|program|contract|ref|reference|case|record|id|job|s|sl|sr"
+)
+_IDENTIFIER = re.compile(
+    rf"(.* )?(id|uid|uuid|identifier)|(({_NUMBERED}) )?(no|nr|num|number|#)|({_NUMBERED}) code"
+    r"|row|serial|ref|wbs|s / n|unnamed \d+|column [a-z]|序号|编号"
+)
+_NAME = re.compile(r"(.* )?name|programme|program|project|title|designation|名称|型号")
+_NOTES = re.compile(r"(.* )?(notes?|comments?|remarks?|description|url|备注)( \d+)?")
+_DATE = re.compile(r"(.* )?([a-z]?year|date|fy|年份|日期)( .*)?")
+_RATE = re.compile(r"\b(per|a|man|staff|person|work|to) (year|date)|/ year|fy \d|year \d")
+
+
+def words(header: str) -> list[str]:
+    """'startYear', 'start_year' and 'Start year' give the same words."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", header))
+    return re.findall(r"[^\W\d_]+|\d+|[#/]", spaced.casefold())
+
+
+def _says(pattern: re.Pattern[str], header: str) -> bool:
+    return pattern.fullmatch(" ".join(words(header))) is not None
+
+
+def says_identifier(header: str) -> bool:
+    return _says(_IDENTIFIER, header)
+
+
+def says_name(header: str) -> bool:
+    return _says(_NAME, header)
+
+
+def says_notes(header: str) -> bool:
+    return _says(_NOTES, header)
+
+
+def says_date(header: str) -> bool:
+    """A point in time: not a rate such as 'hours per year', nor a span such as 'life (year)'."""
+    outside_brackets = re.sub(r"[(\[].*", "", header)
+    return _says(_DATE, outside_brackets) and not _RATE.search(" ".join(words(outside_brackets)))

@@ -1,0 +1,251 @@
+"""Cost tables: past programmes to learn from, and new rows to estimate."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from costgrade.core.arrays import Bools
+from costgrade.core.dataset import FEWEST_PAST_ROWS, Dataset, DriverKind, Money, Rows
+from costgrade.core.errors import CostgradeError
+from costgrade.core.notices import Notice
+from costgrade.core.provenance import Fingerprint
+from costgrade.core.text import counted, listing
+from costgrade.tables import gaps
+from costgrade.tables.cells import key
+from costgrade.tables.costs import find_cost, has_costs, read_costs
+from costgrade.tables.drivers import DriverColumn, kind_of, read_driver, why_not_a_driver
+from costgrade.tables.index import check_options, read_index, to_base_year
+from costgrade.tables.names import name_column, row_names, rows_named
+from costgrade.tables.reader import Source, read_table
+from costgrade.tables.table import Table
+from costgrade.tables.units import is_currency
+
+KnownLabels = Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Programmes:
+    """`roles` calls each column a name, cost, number, date, category or dollar year, or says it is left out."""
+
+    past: Dataset
+    new: Rows
+    notices: tuple[Notice, ...]
+    table: Table
+    inputs: tuple[Fingerprint, ...]
+    roles: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class NewRows:
+    rows: Rows
+    notices: tuple[Notice, ...]
+    table: Table
+
+
+def read_programmes(
+    source: Source,
+    *,
+    cost: str | None = None,
+    drivers: Sequence[str] | None = None,
+    exclude: Sequence[str] = (),
+    sheet: str | None = None,
+    unit: str | None = None,
+    year: str | None = None,
+    index: Source | None = None,
+    base_year: int | None = None,
+) -> Programmes:
+    """Read a table with one row to a programme. Rows with an empty cost are the ones to estimate."""
+    check_options(year, index, base_year)
+    whole = read_table(source, sheet=sheet, suits=lambda table: has_costs(table, cost))
+    year_header = None if year is None else whole.require(year)
+    cost_header = find_cost(whole, cost, [year_header])
+    roles = {cost_header: "cost"} | ({year_header: "dollar year"} if year_header else {})
+    chosen = None if drivers is None else _chosen_drivers(whole, _as_list(drivers), roles)
+    name_header = name_column(whole, [*roles, *(chosen or ())])
+    roles |= {name_header: "name"} if name_header else {}
+    all_names, name_notices = row_names(whole, name_header)
+    table, names, excluded = _without_rows(whole, all_names, _as_list(exclude))
+
+    costs, found_unit, cost_notices = read_costs(table, cost_header)
+    notices = [*whole.notices, *name_notices, *cost_notices]
+    if excluded:
+        notices.append(Notice("excluded", f"Excluded as asked: {listing(excluded, 50)}.", "note"))
+    past = ~np.isnan(costs)
+    _check_enough(table, past, [])
+    if chosen is None:
+        columns, driver_notices = _find_drivers(table, roles, past)
+        notices += driver_notices
+    else:
+        columns = {header: read_driver(table, header, kind_of(table, header)) for header in chosen}
+    incomplete = gaps.incomplete_rows(columns, past)
+    left_out = gaps.left_out_notices(table, columns, names, incomplete)
+    usable = past & ~incomplete
+    _check_enough(table, usable, left_out)
+    notices += left_out + gaps.unreadable_notices(table, columns, ~past)
+
+    inputs = [whole.fingerprint]
+    if year_header is not None and index is not None and base_year is not None:
+        prices = read_index(index)
+        costs = to_base_year(np.where(usable, costs, np.nan), table, year_header, prices, base_year)
+        inputs.append(prices.table.fingerprint)
+        message = f"Costs are brought from the years in '{year_header}' to {base_year} with {inputs[1].name}."
+        notices.append(Notice("dollar-years", message, "note"))
+
+    rows = _rows(table, names, columns)
+    kinds = {name: column.kind for name, column in columns.items()}
+    money = Money(unit or found_unit, base_year)
+    dataset = Dataset(rows.take(np.flatnonzero(usable)), kinds, costs[usable], cost_header, money, excluded)
+    new = rows.take(np.flatnonzero(~past))
+    return Programmes(dataset, new, tuple(notices), whole, tuple(inputs), _roles(whole, roles, columns))
+
+
+def read_new_rows(
+    source: Source,
+    drivers: Mapping[str, DriverKind],
+    *,
+    sheet: str | None = None,
+    labels: KnownLabels | None = None,
+) -> NewRows:
+    """Read rows to estimate, matching columns by name. A driver with no column is absent from the result.
+
+    `labels` gives the model's spelling of each category, for cells that differ only in case or spacing.
+    """
+    table = read_table(source, sheet=sheet, suits=lambda table: any(map(table.find, drivers)))
+    _check_not_empty(table)
+    columns, notices = _match_drivers(table, drivers, labels or {})
+    names, name_notices = row_names(table, name_column(table, [column.header for column in columns.values()]))
+    notices += name_notices + gaps.unreadable_notices(table, columns, np.ones(len(table), dtype=bool))
+    return NewRows(_rows(table, names, columns), (*table.notices, *notices), table)
+
+
+def read_more_programmes(
+    source: Source,
+    drivers: Mapping[str, DriverKind],
+    cost_name: str,
+    *,
+    sheet: str | None = None,
+    labels: KnownLabels | None = None,
+) -> Programmes:
+    """Read one or more further programmes, with their costs, for a model that is already fitted."""
+    table = read_table(source, sheet=sheet, suits=lambda table: has_costs(table, cost_name))
+    _check_not_empty(table)
+    roles = {(cost_header := table.require(cost_name)): "cost"}
+    name_header = name_column(table, [cost_header, *map(table.require, drivers)])
+    roles |= {name_header: "name"} if name_header else {}
+    names, name_notices = row_names(table, name_header)
+    columns, notices = _match_drivers(table, drivers, labels or {})
+    costs, unit, cost_notices = read_costs(table, cost_header)
+    past = ~np.isnan(costs)
+    incomplete = gaps.incomplete_rows(columns, past)
+    left_out = gaps.left_out_notices(table, columns, names, incomplete)
+    usable = past & ~incomplete
+    _check_enough(table, usable, left_out, fewest=1)
+    rows = _rows(table, names, columns)
+    return Programmes(
+        Dataset(rows.take(np.flatnonzero(usable)), dict(drivers), costs[usable], cost_name, Money(unit)),
+        rows.take(np.flatnonzero(~past)),
+        (*table.notices, *name_notices, *notices, *cost_notices, *left_out),
+        table,
+        (table.fingerprint,),
+        _roles(table, roles, columns),
+    )
+
+
+def _as_list(names: Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else [str(name) for name in names]
+
+
+def _chosen_drivers(table: Table, drivers: Sequence[str], roles: Mapping[str, str]) -> list[str]:
+    chosen = set(map(table.require, drivers))
+    for header in chosen & roles.keys():
+        problem = f"'{header}' is the {roles[header]}, so it cannot also be a driver."
+        raise CostgradeError("bad-driver", problem, "Remove it from --drivers.", table.place(header=header))
+    return [header for header in table.headers if header in chosen]
+
+
+def _without_rows(
+    table: Table, names: Sequence[str], exclude: Sequence[str]
+) -> tuple[Table, list[str], tuple[str, ...]]:
+    excluded = rows_named(table, names, exclude)
+    kept = sorted(set(range(len(table))).difference(excluded))
+    return table.take(kept), [names[row] for row in kept], tuple(names[row] for row in excluded)
+
+
+def _find_drivers(
+    table: Table, roles: Mapping[str, str], past: Bools
+) -> tuple[dict[str, DriverColumn], list[Notice]]:
+    columns, notices = {}, []
+    past_rows = np.flatnonzero(past).tolist()
+    for header in (header for header in table.headers if header not in roles):
+        kind = kind_of(table, header)
+        place = table.place(header=header)
+        reason = why_not_a_driver(table, header, kind, past_rows)
+        if reason is None and (column := read_driver(table, header, kind)).missing[past].all():
+            reason = "has no value in any past row"
+        if reason:
+            notices.append(
+                Notice("not-a-driver", f"'{header}' {reason}, so it is not a driver.", "note", place)
+            )
+            continue
+        columns[header] = column
+        if "cost" in key(header) and kind == "number":
+            message = (
+                f"'{header}' is used as a driver, but looks like another cost. "
+                "If it is not known before a programme starts, leave it out with --drivers."
+            )
+            notices.append(Notice("cost-as-driver", message, "warning", place))
+    columns, sparse = gaps.without_sparse_columns(table, columns, past)
+    return columns, notices + sparse
+
+
+def _match_drivers(
+    table: Table, drivers: Mapping[str, DriverKind], labels: KnownLabels
+) -> tuple[dict[str, DriverColumn], list[Notice]]:
+    columns, notices = {}, []
+    for name, kind in drivers.items():
+        header = table.find(name)
+        if header is None or (header != name and header in drivers):
+            continue
+        columns[name] = read_driver(table, header, kind, labels.get(name, ()))
+        unit = columns[name].unit
+        if unit and unit != "%" and not is_currency(unit) and not key(name).rstrip(")]").endswith(key(unit)):
+            message = (
+                f"'{header}' is written in {unit} and is not converted. Check that the past rows were too."
+            )
+            notices.append(Notice("unit-not-checked", message, "warning", table.place(header=header)))
+    return columns, notices
+
+
+def _check_not_empty(table: Table) -> None:
+    if not len(table):
+        problem = "There are no rows below the header."
+        raise CostgradeError("empty-table", problem, "Add a row for each programme.", table.origin)
+
+
+def _check_enough(
+    table: Table, usable: Bools, left_out: Sequence[Notice], fewest: int = FEWEST_PAST_ROWS
+) -> None:
+    count = int(usable.sum())
+    if count < fewest:
+        raise CostgradeError(
+            "too-few-rows",
+            f"The table has {counted(count, 'usable past programme')}, and at least {fewest} "
+            f"{'is' if fewest == 1 else 'are'} needed.",
+            " ".join(notice.message for notice in left_out[:3]) or "Add rows that have a cost.",
+            table.origin,
+        )
+
+
+def _rows(table: Table, names: Sequence[str], columns: Mapping[str, DriverColumn]) -> Rows:
+    return Rows(
+        tuple(names),
+        {name: column.numbers for name, column in columns.items() if column.numbers is not None},
+        {name: column.labels for name, column in columns.items() if column.labels is not None},
+        tuple(table.place(row) for row in range(len(table))),
+    )
+
+
+def _roles(table: Table, roles: Mapping[str, str], columns: Mapping[str, DriverColumn]) -> dict[str, str]:
+    known = {**roles, **{column.header: column.kind for column in columns.values()}}
+    return {header: known.get(header, "left out") for header in table.headers}

@@ -1,0 +1,93 @@
+"""Read any source into a `Table`."""
+
+import hashlib
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import PureWindowsPath
+from typing import Any, Protocol, TypeAlias
+
+from costgrade.core.errors import CostgradeError
+from costgrade.core.files import FilePath, Upload, read_file
+from costgrade.core.notices import Notice
+from costgrade.core.place import Place
+from costgrade.core.provenance import Fingerprint
+from costgrade.core.text import listing
+from costgrade.tables.cells import key
+from costgrade.tables.delimited import read_text_grid
+from costgrade.tables.frames import read_frame
+from costgrade.tables.layout import build_table
+from costgrade.tables.table import Table
+from costgrade.tables.workbook import Workbook, is_workbook
+
+MOST_FILE_BYTES = 64 * 2**20
+
+
+class DataFrame(Protocol):
+    """A pandas or polars frame, or any other that narwhals knows."""
+
+    @property
+    def columns(self) -> Any: ...
+
+
+Source: TypeAlias = FilePath | Upload | DataFrame | Mapping[str, Any] | Sequence[Mapping[str, Any]]
+
+
+def read_table(
+    source: Source, *, sheet: str | None = None, suits: Callable[[Table], bool] | None = None
+) -> Table:
+    """Read a table. Among a workbook's sheets, `suits` recognises the kind of table that is wanted."""
+    if not isinstance(source, str | os.PathLike | Upload):
+        return read_frame(source)
+    file = read_file(source, MOST_FILE_BYTES)
+    fingerprint = Fingerprint(PureWindowsPath(file.name).name, hashlib.sha256(file.content).hexdigest())
+    if not is_workbook(file):
+        return build_table(read_text_grid(file), fingerprint)
+    book = Workbook(file)
+    if sheet is None:
+        table = _choose_sheet(book, fingerprint, suits, Place(file.name))
+    else:
+        name = next((name for name in book.names if key(name) == key(sheet)), None)
+        if name is None:
+            known = f"The sheets are {listing(map(repr, book.names))}."
+            raise CostgradeError("unknown-sheet", f"There is no sheet '{sheet}'.", known, Place(file.name))
+        table = build_table(book.grid(sheet if sheet in book.names else name), fingerprint)
+    return replace(table, sheet_names=book.names)
+
+
+def _choose_sheet(
+    book: Workbook, fingerprint: Fingerprint, suits: Callable[[Table], bool] | None, origin: Place
+) -> Table:
+    """The one visible sheet that holds the wanted table. Between two that do, only the user can choose."""
+    tables, faults = [], []
+    for name in book.visible:
+        try:
+            tables.append(build_table(book.grid(name), fingerprint))
+        except CostgradeError as error:
+            if error.code != "empty-table":
+                faults.append(error)
+    suitable = [table for table in tables if suits and suits(table)]
+    candidates = suitable or [table for table in tables if _has_numbers(table)]
+    if faults and not (suitable if suits else candidates):
+        raise faults[0]
+    candidates = candidates or [table for table in tables if len(table) and len(table.headers) > 1] or tables
+    if not candidates:
+        raise CostgradeError(
+            "empty-table", "Every visible sheet is empty.", "Check that it is the right file.", origin
+        )
+    if len(candidates) > 1:
+        names = listing(f"'{table.origin.sheet}'" for table in candidates)
+        raise CostgradeError(
+            "several-sheets", f"The sheets {names} each hold a table.", "Choose one with --sheet.", origin
+        )
+    chosen = candidates[0]
+    if len(tables) + len(faults) == 1:
+        return chosen
+    others = listing(f"'{name}'" for name in book.visible if name != chosen.origin.sheet)
+    message = f"Read the sheet '{chosen.origin.sheet}', not {others}. Choose another with --sheet."
+    notice = Notice("sheet-chosen", message, "warning" if faults else "note", chosen.origin)
+    return replace(chosen, notices=(notice, *chosen.notices))
+
+
+def _has_numbers(table: Table) -> bool:
+    return len(table.headers) > 1 and any(any(column.readings) for column in table.columns.values())
