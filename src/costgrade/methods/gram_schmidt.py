@@ -10,7 +10,7 @@ from costgrade.core.arrays import Bools, Floats, Ints
 from costgrade.core.parameters import Parameters
 from costgrade.core.predictors import Line
 from costgrade.methods.method import Batch, Fit, Method, Problem
-from costgrade.methods.scaling import Scaler, centred_response, standard_scaler
+from costgrade.methods.scaling import Scaler, centred_response, linear_estimates, standard_scaler
 from costgrade.methods.selection import (
     DEPENDENT,
     EXACT,
@@ -115,10 +115,7 @@ def select(batch: Batch, parameters: GramSchmidtParameters) -> Bools:
 
 
 def held_out(batch: Batch, new: Floats, parameters: GramSchmidtParameters) -> Floats:
-    path = _walk(batch, parameters.alpha)
-    return np.asarray(
-        batch.y.mean(axis=1, keepdims=True) + np.vecdot(path.scaler(new), path.slopes()[:, None])
-    )
+    return linear_estimates(batch, new, _walk(batch, parameters.alpha).slopes())
 
 
 def fit(problem: Problem, parameters: GramSchmidtParameters) -> Fit:

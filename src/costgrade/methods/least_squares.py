@@ -14,6 +14,8 @@ from costgrade.methods.scaling import standard_scaler
 
 # The share of a column's length that must be its own for it to count as independent.
 _INDEPENDENT = 1e-9
+_ROWS_A_COEFFICIENT = 3
+_MOST_SUGGESTED = 5
 
 
 @dataclass(frozen=True)
@@ -67,23 +69,26 @@ def _independent(x: Floats, candidates: list[int]) -> list[int]:
 
 def _too_many_drivers(problem: Problem, columns: int, other_rows: int, method: str) -> CannotFitError:
     rows = len(problem.y)
-    remedy = "Use a method that copes with few rows (bayes, gram-schmidt, pls or ridge)"
-    if suggested := suggested_drivers(problem, rows - other_rows):
-        remedy += f', or try --drivers "{",".join(suggested)}"'
     return CannotFitError(
         "too-few-rows",
         f"{method} needs {columns + other_rows} past programmes for {counted(columns, 'driver column')}, "
         f"and there are {rows}.",
-        f"{remedy}.",
+        _remedy(problem, rows - other_rows),
     )
 
 
-def suggested_drivers(problem: Problem, room: int) -> list[str]:
-    """Numeric drivers that each cut the leave-one-out error by a tenth, with about three rows to a coefficient."""
+def _remedy(problem: Problem, room: int) -> str:
+    suggested = _suggested_drivers(problem, min(room, _MOST_SUGGESTED))
+    fewer = f', or try --drivers "{",".join(suggested)}"' if suggested else ""
+    return f"Use a method that copes with few rows (bayes, gram-schmidt, pls or ridge){fewer}."
+
+
+def _suggested_drivers(problem: Problem, room: int) -> list[str]:
+    """Numeric drivers that each cut the leave-one-out error by a tenth, as many as the rows support."""
     numeric = [column for column, term in enumerate(problem.terms) if not isinstance(term, Level)]
     chosen: list[int] = []
     best = np.inf
-    while len(chosen) < min(room, max(1, len(problem.y) // 3 - 1)):
+    while len(chosen) < min(room, max(1, len(problem.y) // _ROWS_A_COEFFICIENT - 1)):
         trials = [[*chosen, column] for column in numeric if column not in chosen]
         errors = [_press(problem, trial) for trial in trials]
         if not errors or min(errors) >= 0.9 * best:
@@ -100,11 +105,18 @@ def _press(problem: Problem, columns: list[int]) -> float:
     return float(np.linalg.norm(solution.residuals / room))
 
 
-def redundancy_notices(problem: Problem, used: Ints) -> tuple[Notice, ...]:
-    """Name what `independent_columns` left out, beyond one reference level for each category."""
+def column_notices(problem: Problem, used: Ints, coefficients: int) -> tuple[Notice, ...]:
+    """Name what `independent_columns` left out beyond the reference levels, and say if it kept too much."""
+    notices = []
     left_out = [term for column, term in enumerate(problem.terms) if column not in used]
     drivers = [term.driver for term in left_out]
-    labels = [t.label for t in left_out if not isinstance(t, Level) or drivers.count(t.driver) > 1]
-    if not labels:
-        return ()
-    return (Notice("collinearity", f"Left out, as exactly determined by other drivers: {listing(labels)}."),)
+    if labels := [t.label for t in left_out if not isinstance(t, Level) or drivers.count(t.driver) > 1]:
+        notices.append(Notice("collinearity", f"Left out, as fixed by the other drivers: {listing(labels)}."))
+    rows = len(problem.y)
+    if len(used) > 1 and rows < _ROWS_A_COEFFICIENT * coefficients:
+        message = (
+            f"{rows} past programmes cannot support {coefficients} coefficients; about {_ROWS_A_COEFFICIENT} "
+            f"programmes to each is the least that is usually asked. {_remedy(problem, len(used) - 1)}"
+        )
+        notices.append(Notice("too-many-drivers", message))
+    return tuple(notices)

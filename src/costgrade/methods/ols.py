@@ -5,7 +5,7 @@ import numpy as np
 from costgrade.core.parameters import Parameters
 from costgrade.core.predictors import Line
 from costgrade.core.spread import Spread
-from costgrade.methods.least_squares import independent_columns, redundancy_notices, solve_centred
+from costgrade.methods.least_squares import column_notices, independent_columns, solve_centred
 from costgrade.methods.method import Fit, Method, Problem
 
 
@@ -23,7 +23,7 @@ def fit(problem: Problem, parameters: Parameters) -> Fit:
         Line(intercept, solution.coefficients.tolist()),
         used,
         spread,
-        notices=redundancy_notices(problem, used),
+        notices=column_notices(problem, used, len(used) + 1),
     )
 
 

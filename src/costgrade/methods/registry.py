@@ -2,14 +2,22 @@
 
 from typing import Any
 
-from costgrade.methods import gram_schmidt, ols
+from costgrade.methods import analogy, bp, gram_schmidt, mupe, ols, pls, rbf, ridge, stepwise, zmpe
 from costgrade.methods.method import Method
 
 METHODS: dict[str, Method[Any]] = {
     module.METHOD.name: module.METHOD
     for module in (
         gram_schmidt,
+        stepwise,
         ols,
+        pls,
+        rbf,
+        bp,
+        ridge,
+        analogy,
+        mupe,
+        zmpe,
     )
 }
 DEFAULT_METHOD = "gram-schmidt"

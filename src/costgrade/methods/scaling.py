@@ -6,6 +6,7 @@ import numpy as np
 
 from costgrade.core.arrays import Bools, Floats
 from costgrade.core.predictors import Line, Scaling
+from costgrade.methods.method import Batch
 
 # Variation this small beside the values themselves is rounding.
 _ROUNDING = 1e-12
@@ -52,6 +53,12 @@ def centred_response(y: Floats) -> tuple[Floats, Floats]:
     """The mean (..., 1) and the deviations from it, which are exactly 0 where every cost is the same."""
     mean = y.mean(axis=-1, keepdims=True)
     return mean, (y - mean) * _varies(np.ptp(y, axis=-1, keepdims=True), mean)
+
+
+def linear_estimates(batch: Batch, new: Floats, slopes: Floats) -> Floats:
+    """Each set's estimates of its new rows (b, m, p), from its slopes on standardised columns (b, p)."""
+    scaled = standard_scaler(batch.x)(new)
+    return np.asarray(batch.y.mean(axis=1, keepdims=True) + np.vecdot(scaled, slopes[:, None]))
 
 
 def _varies(spread: Floats, size: Floats) -> Bools:

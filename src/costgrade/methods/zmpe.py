@@ -1,0 +1,30 @@
+"""Zero-bias minimum percentage error: the least squared percentage errors among fits whose errors sum to zero.
+
+Every form can be multiplied by a constant, so the constraint is met by dividing the ratios of actual to fitted
+cost by their mean. It costs a degree of freedom; see Hu, "Generalized Degrees of Freedom", 2015.
+"""
+
+from costgrade.core.arrays import Floats
+from costgrade.core.parameters import Parameters
+from costgrade.core.terms import FORMS
+from costgrade.methods.method import Fit, Method, Problem
+from costgrade.methods.proportional import Criterion, fit_proportional
+
+
+def _loss(ratios: Floats) -> float:
+    errors = ratios / ratios.mean() - 1
+    return float(errors @ errors)
+
+
+def _linearise(ratios: Floats, gradient: Floats) -> tuple[Floats, Floats]:
+    unbiased = ratios / ratios.mean()
+    return unbiased[:, None] * (gradient - unbiased @ gradient / len(ratios)), unbiased - 1
+
+
+def fit(problem: Problem, parameters: Parameters) -> Fit:
+    return fit_proportional(problem, Criterion("zmpe", _loss, _linearise, constraints=1))
+
+
+METHOD = Method(
+    "zmpe", "Minimum percentage error with zero bias", Parameters, fit, inference="proportional", forms=FORMS
+)
