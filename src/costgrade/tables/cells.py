@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from costgrade.core.errors import CostgradeError
+from costgrade.core.notices import Notice
 from costgrade.core.place import Place
 
 MOST_ROWS = 100_000
@@ -57,6 +58,7 @@ class Grid:
     delimiter: str | None = None
     merged: frozenset[tuple[int, int]] = frozenset()
     hidden_rows: frozenset[int] = frozenset()
+    notices: tuple[Notice, ...] = ()
 
     def place(self, number: int | None, column: int | None = None) -> Place:
         return Place(self.origin.source, self.origin.sheet, number, None if column is None else column + 1)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,56 +13,79 @@ from costgrade.tables.cells import UNSAVED_FORMULA, Grid, Line, cell_text, is_mi
 from costgrade.tables.numbers import read_number
 
 _TOTAL_WORDS = "totals?|totaal|totale|sum|summe|gesamt|итого|合计|总计|小计|合計"
-_TOTAL = re.compile(rf"(grand |sub[- ]?|overall )?({_TOTAL_WORDS})( costs?| ?\(.*\))? ?:?", re.IGNORECASE)
-_MAYBE_TOTAL = re.compile(rf"\b(sub)?({_TOTAL_WORDS})\b|^all\b", re.IGNORECASE)
+_TOTAL = re.compile(rf"(grand |sub[- ]?|overall )?({_TOTAL_WORDS})( ?\(.*\))? ?:?", re.IGNORECASE)
 _FOOTNOTE = re.compile(r"(notes?|sources?|n\.?b\.?|注) ?\d?[:\uff1a]", re.IGNORECASE)
-_STATISTICS: dict[str, Callable[[Floats], float]] = {
-    "average|avg|mean|平均": lambda values: values.mean(),
-    "median": lambda values: float(np.median(values)),
-    "min|minimum": lambda values: values.min(),
-    "max|maximum": lambda values: values.max(),
-    r"sd|st(andar)?d?\.? ?dev(iation)?": lambda values: values.std(ddof=1),
-    "count": len,
+_MOST_FALSE_LEADS = (
+    10  # each check reads every row above, so only the closing rows are checked after this many
+)
+
+
+class _Summary(NamedTuple):
+    """A row is this summary if more than `share` of its numbers equal the statistic of their columns."""
+
+    statistic: Callable[[Floats], float]
+    share: float
+
+
+_UNLABELLED_SUM = _Summary(np.sum, 0.7)
+_SUMMARIES = {
+    "sum": (rf".*\b(?:sub)?(?:{_TOTAL_WORDS})\b.*|all\b.*", _Summary(np.sum, 0.5)),
+    "mean": ("average|avg|mean|平均", _Summary(np.mean, 0.0)),
+    "median": ("median", _Summary(lambda values: float(np.median(values)), 0.0)),
+    "least": ("min|minimum", _Summary(np.min, 0.7)),
+    "most": ("max|maximum", _Summary(np.max, 0.7)),
+    "spread": (r"sd|st(?:andar)?d?\.? ?dev(?:iation)?", _Summary(lambda values: values.std(ddof=1), 0.0)),
+    "count": ("count", _Summary(len, 0.5)),
 }
-_MOST_SUMMARY_ROWS = 10
+_SUMMARY_LABEL = re.compile(
+    "|".join(f"(?P<{name}>{label})" for name, (label, _) in _SUMMARIES.items()), re.IGNORECASE
+)
 
 
 def has_number(line: Line) -> bool:
     return any(cell == UNSAVED_FORMULA or read_number(cell) for cell in line.cells)
 
 
-def without_clutter(grid: Grid, header: Line, body: Sequence[Line]) -> tuple[list[Line], list[Notice]]:
+def without_remarks(grid: Grid, header: Line, body: Sequence[Line]) -> tuple[list[Line], list[Notice]]:
     width = len(header.filled())
     end = _end_of_data(body, width)
-    kept: list[Line] = []
-    remarks, totals = list(body[end:]), []
-    section = 0
-    for line in body[:end]:
-        if line.cells == header.cells:
-            continue
-        if _is_remark(line, width):
+    kept, remarks = [], []
+    for index, line in enumerate(body):
+        if index >= end or _is_remark(line, width):
             remarks.append(line)
-            section = len(kept)
-        elif _is_total(line, kept, section):
+        elif line.cells != header.cells:
+            kept.append(line)
+    return kept, left_out("text-row", remarks, "headings or notes", grid)
+
+
+def without_totals(grid: Grid, body: Sequence[Line]) -> tuple[list[Line], list[Notice]]:
+    """'Total' is always a total. 'Fighters total', 'Average' or 'Total Recall' is one only if its numbers agree."""
+    kept: list[Line] = []
+    totals: list[Line] = []
+    section = false_leads = 0
+    for index, line in enumerate(body):
+        is_total = _TOTAL.fullmatch(_label(line)) is not None
+        worth_checking = false_leads < _MOST_FALSE_LEADS or index >= len(body) - _MOST_FALSE_LEADS
+        if not is_total and len(kept) > 1 and worth_checking and (summary := _claimed_summary(line, kept[0])):
+            is_total = any(_agrees(line, above, summary) for above in (kept[section:], kept))
+            false_leads += not is_total
+        if is_total:
             totals.append(line)
             section = len(kept)
         else:
             kept.append(line)
-    summaries = _summary_rows(kept)
-    totals += summaries
-    notices = [
-        _left_out(code, sorted(lines), what, grid)
-        for code, lines, what in (
-            ("totals-row", totals, "totals or summaries"),
-            ("text-row", remarks, "headings or notes"),
-        )
-        if lines
-    ]
-    return kept[: len(kept) - len(summaries)], notices
+    return kept, left_out("totals-row", totals, "totals or summaries", grid)
+
+
+def left_out(code: str, lines: Sequence[Line], what: str, grid: Grid) -> list[Notice]:
+    if not lines:
+        return []
+    rows = listing((f"row {line.number} ('{_label(line)[:40]}')" for line in lines), 6)
+    return [Notice(code, f"Left out as {what}: {rows}.", "note", grid.place(lines[0].number))]
 
 
 def _label(line: Line) -> str:
-    return cell_text(next(cell for cell in line.cells if cell != ""))
+    return cell_text(line.cells[0] if line.cells[0] != "" else line.filled()[0])[:200]
 
 
 def _end_of_data(body: Sequence[Line], width: int) -> int:
@@ -70,7 +94,8 @@ def _end_of_data(body: Sequence[Line], width: int) -> int:
     for index in range(len(body) - 1, 0, -1):
         line = body[index]
         count = len(line.filled())
-        if not (_label(line).endswith(":") and count <= 2) and (has_number(line) or 2 * count > width):
+        labelled = _label(line).endswith(":") and count <= 2 and not _TOTAL.fullmatch(_label(line))
+        if not labelled and (has_number(line) or 2 * count > width):
             break
         if line.number > body[index - 1].number + 1:
             end = index
@@ -86,59 +111,24 @@ def _is_remark(line: Line, width: int) -> bool:
     return label.startswith(("# ", "* ")) and not has_number(line)
 
 
-def _is_total(line: Line, kept: Sequence[Line], section: int) -> bool:
-    """'Total' always is one. 'Total Recall' or 'Fighters total' is one only if it adds up."""
-    label = _label(line)
-    if _TOTAL.fullmatch(label):
-        return True
-    return bool(_MAYBE_TOTAL.search(label)) and any(
-        _share_matching(line, above, np.sum) > 0.5 for above in (kept[section:], kept)
-    )
-
-
-def _summary_rows(lines: list[Line]) -> list[Line]:
-    """The closing rows whose numbers are the statistic that they name or, with no label, the sum."""
-    start = len(lines)
-    while start > max(3, len(lines) - _MOST_SUMMARY_ROWS) and _statistic(lines[start - 1], lines[0]):
-        start -= 1
-    for first in range(start, len(lines)):
-        if all(
-            (statistic := _statistic(line, lines[0]))
-            and _share_matching(line, lines[:first], statistic) > 0.5
-            for line in lines[first:]
-        ):
-            return lines[first:]
-    return []
-
-
-def _statistic(line: Line, first_row: Line) -> Callable[[Floats], float] | None:
+def _claimed_summary(line: Line, first_row: Line) -> _Summary | None:
+    if found := _SUMMARY_LABEL.fullmatch(_label(line).rstrip(".:")):
+        return _SUMMARIES[str(found.lastgroup)][1]
     label_column = next(column for column, cell in enumerate(first_row.cells) if cell != "")
-    if line.cell(label_column) == "" and all(map(read_number, line.filled())):
-        return np.sum
-    label = _label(line).rstrip(".:")
-    return next(
-        (apply for name, apply in _STATISTICS.items() if re.fullmatch(name, label, re.IGNORECASE)), None
-    )
+    unlabelled = line.cell(label_column) == "" and all(map(read_number, line.filled()))
+    return _UNLABELLED_SUM if unlabelled else None
 
 
-def _share_matching(line: Line, above: Sequence[Line], statistic: Callable[[Floats], float]) -> float:
-    """The share of a line's numbers that equal the statistic of their column, under either decimal mark."""
+def _agrees(line: Line, above: Sequence[Line], summary: _Summary) -> bool:
     matches = []
     for column, cell in enumerate(line.cells):
-        if reading := read_number(cell):
+        if stated := read_number(cell):
             values = np.array(
                 [read[:2] for other in above if (read := read_number(other.cell(column)))], float
             )
-            matches.append(
-                len(values) > 1
-                and any(
-                    abs(statistic(values[:, mark]) - stated) <= 0.005 * abs(stated)
-                    for mark, stated in enumerate(reading[:2])
+            with np.errstate(all="ignore"):
+                found = (
+                    [summary.statistic(under_mark) for under_mark in values.T] if len(values) > 1 else np.nan
                 )
-            )
-    return sum(matches) / max(len(matches), 1)
-
-
-def _left_out(code: str, lines: Sequence[Line], what: str, grid: Grid) -> Notice:
-    rows = listing((f"row {line.number} ('{_label(line)[:40]}')" for line in lines), 6)
-    return Notice(code, f"Left out as {what}: {rows}.", "note", grid.place(lines[0].number))
+            matches.append(bool(np.isclose(found, stated[:2], rtol=0.005, atol=0).any()))
+    return sum(matches) > summary.share * len(matches)

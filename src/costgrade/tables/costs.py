@@ -10,7 +10,7 @@ from costgrade.core.notices import Notice
 from costgrade.core.text import listing
 from costgrade.tables.cells import is_placeholder, key
 from costgrade.tables.table import Table
-from costgrade.tables.units import unit_in_header
+from costgrade.tables.units import is_currency, unit_in_header
 
 
 def cost_headers(table: Table, cost: str | None, taken: Collection[str | None] = ()) -> list[str]:
@@ -71,4 +71,11 @@ def read_costs(table: Table, header: str) -> tuple[Floats, str | None, list[Noti
         )
         for row, text in column.unreadable.items()
     ]
-    return column.values, unit_in_header(header) or table.columns[header].unit or column.unit, notices
+    return column.values, _unit(table, header, column.unit), notices
+
+
+def _unit(table: Table, header: str, in_cells: str | None) -> str | None:
+    """A bare $ in the cells says less than a header's $M; a cell's own scale, as in $1.2M, says more."""
+    if in_cells and not is_currency(in_cells):
+        return in_cells
+    return unit_in_header(header) or table.columns[header].unit or in_cells

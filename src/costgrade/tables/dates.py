@@ -24,10 +24,12 @@ _FORMS = [
     re.compile(form)
     for form in (
         r"(?P<year>\d{4})[-/.年](?P<month>\d\d?)[-/.月](?P<day>\d\d?)日?",
+        r"(fy ?)?(?P<year>(19|20)\d\d)[-/](1[3-9]|[2-9]\d|00|(19|20)\d\d)",
+        r"fy ?(?P<year>\d{4}|\d\d)[-/]\d\d",
         r"(?P<year>(19|20)\d\d)[-/年](?P<month>\d\d?)月?",
         r"(?P<month>\d\d?)[-/](?P<year>(19|20)\d\d)",
-        rf"([a-z]+, )?((?P<day>\d\d?)(st|nd|rd|th|\.)?[- /]?)?(?P<month>[a-z]+)[.,]?[- /]?{_YEAR}",
-        rf"([a-z]+, )?(?P<month>[a-z]+)\.? (?P<day>\d\d?)(st|nd|rd|th)?,? {_YEAR}",
+        rf"([a-z]+, )?((?P<day>\d\d?)(st|nd|rd|th|\.)?[- /]?)?(?P<month>[a-z]{{3,}})[.,]?[- /]?{_YEAR}",
+        rf"([a-z]+, )?(?P<month>[a-z]{{3,}})\.? (?P<day>\d\d?)(st|nd|rd|th)?,? {_YEAR}",
         rf"q(?P<quarter>[1-4])[- /]?(fy)?{_YEAR}",
         r"(?P<year>\d{4})[- /]?q(?P<quarter>[1-4])",
         rf"[fcb]y[- ]?{_YEAR}",
@@ -46,7 +48,7 @@ def read_years(table: Table, header: str) -> NumberColumn:
     cells = table.cells(header)
     numbers = table.numbers(header)
     values = numbers.values.copy()
-    for row in np.flatnonzero(values >= 10_000):
+    for row in np.flatnonzero(values >= 10_000).tolist():
         values[row] = _from_serial(values[row], "date" in words(header))
     day_first = _day_first(table, header)
     typed = {row: _decimal_year(cells[row], day_first) for row in numbers.unreadable}

@@ -14,7 +14,8 @@ from costgrade.tables.headers import says_date, says_identifier, says_name, says
 from costgrade.tables.table import Table
 
 _FLAGS = {"yes": 1.0, "y": 1.0, "true": 1.0, "1": 1.0, "no": 0.0, "n": 0.0, "false": 0.0, "0": 0.0}
-_LONGEST_LABEL = 50
+_LONGEST_LABEL = 50  # on average; longer text is prose
+_LONGEST_KEPT = 200  # every cell of a NumPy text array is as wide as the longest
 
 
 @dataclass(frozen=True)
@@ -65,10 +66,13 @@ def why_not_a_driver(table: Table, header: str, kind: DriverKind, past: Sequence
     labels = [texts[row] for row in past if not is_missing(texts[row])]
     if says_notes(header) or sum(map(len, labels)) > _LONGEST_LABEL * len(labels):
         return "holds notes"
-    distinct = len(set(map(key, labels)))
-    if labels and (distinct == len(labels) or distinct > max(8, 0.8 * len(labels))):
-        return f"has different text in {'' if distinct == len(labels) else 'nearly '}every row"
-    return None
+    return "is different in nearly every row" if seldom_repeats(labels) else None
+
+
+def seldom_repeats(texts: Sequence[str]) -> bool:
+    """Whether text tells rows apart rather than grouping them. In a small table one repeat makes a group."""
+    distinct = len(set(map(key, texts)))
+    return 0 < distinct == len(texts) or distinct > max(8, 0.8 * len(texts))
 
 
 def read_driver(
@@ -95,12 +99,15 @@ def _flags(texts: Sequence[str], lone_n: bool) -> Floats | None:
 def _labels(texts: Sequence[str], known: Sequence[str]) -> Labels:
     """Each category under one spelling: the known one, or else the commonest."""
     counts = Counter(texts)
-    spellings = {key(label): label for label in known}
-    codes = all(
-        text.isupper() and len(text) <= 5 for text in counts if text
-    )  # NA among EU and APAC is a place
+    spellings = {_label_key(label): label for label in known}
+    codes = all(text.isupper() and len(text) <= 5 for text in counts if text)  # NA beside EU is a region
     labels = {}
     for text, _ in counts.most_common():
-        real = not is_missing(text) or key(text) in spellings or (text == "NA" and codes and len(counts) > 1)
-        labels[text] = spellings.setdefault(key(text), " ".join(text.split())[:200]) if real else ""
+        label = " ".join(text.split())[:_LONGEST_KEPT]
+        real = not is_missing(text) or text in known or (text == "NA" and codes and len(counts) > 1)
+        labels[text] = spellings.setdefault(_label_key(label), label) if real else ""
     return np.array([labels[text] for text in texts], dtype=np.str_)
+
+
+def _label_key(label: str) -> str:
+    return key(label).rstrip(".")

@@ -44,7 +44,9 @@ def _of_mapping(source: Mapping[Any, Any]) -> list[tuple[object, list[Any]]]:
     lists = {
         name: list(values.values() if isinstance(values, Mapping) else values)
         for name, values in source.items()
-        if isinstance(values, Iterable) and not isinstance(values, str) and getattr(values, "ndim", 1)
+        if isinstance(values, Iterable)
+        and not isinstance(values, str)
+        and getattr(values, "shape", None) != ()
     }
     lengths = {len(values): name for name, values in lists.items()}
     if len(lengths) > 1:
@@ -76,7 +78,7 @@ def _of_frame(source: Any) -> list[tuple[object, list[Any]]]:
         ) from error
     if isinstance(frame, nw.LazyFrame):
         frame = frame.collect()
-    check_size(*frame.shape, _ORIGIN)
+    check_size(len(frame), len(frame.columns), _ORIGIN)
     columns = [(series.name, series.to_list()) for series in frame.iter_columns()]
     return _of_index(nw.maybe_get_index(frame), frame.columns) + columns
 

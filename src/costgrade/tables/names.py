@@ -7,45 +7,39 @@ from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
 from costgrade.core.text import listing
 from costgrade.tables.cells import key
-from costgrade.tables.drivers import count_kinds
+from costgrade.tables.drivers import count_kinds, seldom_repeats
 from costgrade.tables.headers import says_identifier, says_name, says_notes
 from costgrade.tables.table import Table
 
 
 def name_column(table: Table, taken: Collection[str] = ()) -> str | None:
-    """The first column if it is text with no repeats; otherwise one headed as a name, or as an identifier."""
+    """The first column if it is text with no repeats; otherwise the likeliest name or identifier column."""
     free = [header for header in table.headers if header not in taken]
-    if table.headers[0] in free and _is_text(table, free[0]) and _distinct_share(table, free[0]) == 1:
-        return free[0]
-    named = [header for header in free if says_name(header) and _distinct_share(table, header) > 0.5]
-    labels = [
-        header
-        for header in table.headers[:2]
-        if header in free and _is_text(table, header) and _distinct_share(table, header) > 0.8
+    first = table.headers[0]
+    if first in free and _is_text(table, first):
+        texts = _filled(table, first)
+        if 0 < len(set(texts)) == len(texts) or (says_name(first) and 2 * len(set(texts)) > len(texts)):
+            return first
+    candidates = [
+        *(header for header in free if says_name(header)),
+        *(header for header in table.headers[:2] if header in free and _is_text(table, header)),
+        *(header for header in free if says_identifier(header)),
     ]
-    identifiers = [
-        header for header in free if says_identifier(header) and _distinct_share(table, header) == 1
-    ]
-    return next(iter(named + labels + identifiers), None)
+    return next((header for header in candidates if seldom_repeats(_filled(table, header))), None)
 
 
 def _is_text(table: Table, header: str) -> bool:
     """Names may include numbers, as 737 beside A320, but one mistyped number does not make a column of names."""
-    counts = count_kinds(table, header)
-    texts = {key(text) for text in table.texts(header)}
     if says_notes(header) and header != table.headers[0]:
         return False
-    return (3 * counts["category"] > counts.total() or texts == {"na"}) and not texts <= {
-        "yes",
-        "no",
-        "true",
-        "false",
-    }
+    counts = count_kinds(table, header)
+    return 3 * counts["category"] > counts.total()
 
 
-def _distinct_share(table: Table, header: str) -> float:
+def _filled(table: Table, header: str) -> list[str]:
+    """A column's texts, or none if it is mostly blank."""
     texts = [text for text in table.texts(header) if text]
-    return len(set(texts)) / len(texts) if 2 * len(texts) >= len(table) > 0 else 0.0
+    return texts if 2 * len(texts) >= len(table) else []
 
 
 def row_names(table: Table, header: str | None) -> tuple[tuple[str, ...], list[Notice]]:

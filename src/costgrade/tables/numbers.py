@@ -70,8 +70,8 @@ def _read_text(text: str) -> Reading | None:
     if len(text) > 60:
         return None
     if _PLAIN.fullmatch(text):
-        value = float(text)
-        return Reading(value, math.nan if "." in text else value)
+        plain = float(text)
+        return Reading(plain, math.nan if "." in text else plain)
     if re.search(r"\d[²³¹⁰-⁹]", text):  # a power or a footnote mark, which normalising would make a digit
         return None
     found = _WRITTEN.fullmatch(

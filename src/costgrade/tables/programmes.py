@@ -12,16 +12,13 @@ from costgrade.core.notices import Notice
 from costgrade.core.provenance import Fingerprint
 from costgrade.core.text import counted, listing
 from costgrade.tables import gaps
-from costgrade.tables.cells import key
+from costgrade.tables.candidates import KnownLabels, chosen_drivers, find_drivers, match_drivers
 from costgrade.tables.costs import find_cost, has_costs, read_costs
-from costgrade.tables.drivers import DriverColumn, kind_of, read_driver, why_not_a_driver
+from costgrade.tables.drivers import DriverColumn, kind_of, read_driver
 from costgrade.tables.index import check_options, read_index, to_base_year
 from costgrade.tables.names import name_column, row_names, rows_named
 from costgrade.tables.reader import Source, read_table
 from costgrade.tables.table import Table
-from costgrade.tables.units import is_currency
-
-KnownLabels = Mapping[str, Sequence[str]]
 
 
 @dataclass(frozen=True)
@@ -61,7 +58,7 @@ def read_programmes(
     year_header = None if year is None else whole.require(year)
     cost_header = find_cost(whole, cost, [year_header])
     roles = {cost_header: "cost"} | ({year_header: "dollar year"} if year_header else {})
-    chosen = None if drivers is None else _chosen_drivers(whole, _as_list(drivers), roles)
+    chosen = None if drivers is None else chosen_drivers(whole, _as_list(drivers), roles)
     name_header = name_column(whole, [*roles, *(chosen or ())])
     roles |= {name_header: "name"} if name_header else {}
     all_names, name_notices = row_names(whole, name_header)
@@ -74,7 +71,7 @@ def read_programmes(
     past = ~np.isnan(costs)
     _check_enough(table, past, [])
     if chosen is None:
-        columns, driver_notices = _find_drivers(table, roles, past)
+        columns, driver_notices = find_drivers(table, roles, past)
         notices += driver_notices
     else:
         columns = {header: read_driver(table, header, kind_of(table, header)) for header in chosen}
@@ -111,9 +108,14 @@ def read_new_rows(
 
     `labels` gives the model's spelling of each category, for cells that differ only in case or spacing.
     """
-    table = read_table(source, sheet=sheet, suits=lambda table: any(map(table.find, drivers)))
+
+    def suitability(table: Table) -> int:
+        """Of the sheets that have drivers, one with no costs holds the rows to estimate."""
+        return any(map(table.find, drivers)) * (1 if has_costs(table, None) else 2)
+
+    table = read_table(source, sheet=sheet, suits=suitability)
     _check_not_empty(table)
-    columns, notices = _match_drivers(table, drivers, labels or {})
+    columns, notices = match_drivers(table, drivers, labels or {})
     names, name_notices = row_names(table, name_column(table, [column.header for column in columns.values()]))
     notices += name_notices + gaps.unreadable_notices(table, columns, np.ones(len(table), dtype=bool))
     return NewRows(_rows(table, names, columns), (*table.notices, *notices), table)
@@ -134,7 +136,7 @@ def read_more_programmes(
     name_header = name_column(table, [cost_header, *map(table.require, drivers)])
     roles |= {name_header: "name"} if name_header else {}
     names, name_notices = row_names(table, name_header)
-    columns, notices = _match_drivers(table, drivers, labels or {})
+    columns, notices = match_drivers(table, drivers, labels or {})
     costs, unit, cost_notices = read_costs(table, cost_header)
     past = ~np.isnan(costs)
     incomplete = gaps.incomplete_rows(columns, past)
@@ -156,65 +158,12 @@ def _as_list(names: Sequence[str]) -> list[str]:
     return [names] if isinstance(names, str) else [str(name) for name in names]
 
 
-def _chosen_drivers(table: Table, drivers: Sequence[str], roles: Mapping[str, str]) -> list[str]:
-    chosen = set(map(table.require, drivers))
-    for header in chosen & roles.keys():
-        problem = f"'{header}' is the {roles[header]}, so it cannot also be a driver."
-        raise CostgradeError("bad-driver", problem, "Remove it from --drivers.", table.place(header=header))
-    return [header for header in table.headers if header in chosen]
-
-
 def _without_rows(
     table: Table, names: Sequence[str], exclude: Sequence[str]
 ) -> tuple[Table, list[str], tuple[str, ...]]:
     excluded = rows_named(table, names, exclude)
     kept = sorted(set(range(len(table))).difference(excluded))
     return table.take(kept), [names[row] for row in kept], tuple(names[row] for row in excluded)
-
-
-def _find_drivers(
-    table: Table, roles: Mapping[str, str], past: Bools
-) -> tuple[dict[str, DriverColumn], list[Notice]]:
-    columns, notices = {}, []
-    past_rows = np.flatnonzero(past).tolist()
-    for header in (header for header in table.headers if header not in roles):
-        kind = kind_of(table, header)
-        place = table.place(header=header)
-        reason = why_not_a_driver(table, header, kind, past_rows)
-        if reason is None and (column := read_driver(table, header, kind)).missing[past].all():
-            reason = "has no value in any past row"
-        if reason:
-            notices.append(
-                Notice("not-a-driver", f"'{header}' {reason}, so it is not a driver.", "note", place)
-            )
-            continue
-        columns[header] = column
-        if "cost" in key(header) and kind == "number":
-            message = (
-                f"'{header}' is used as a driver, but looks like another cost. "
-                "If it is not known before a programme starts, leave it out with --drivers."
-            )
-            notices.append(Notice("cost-as-driver", message, "warning", place))
-    columns, sparse = gaps.without_sparse_columns(table, columns, past)
-    return columns, notices + sparse
-
-
-def _match_drivers(
-    table: Table, drivers: Mapping[str, DriverKind], labels: KnownLabels
-) -> tuple[dict[str, DriverColumn], list[Notice]]:
-    columns, notices = {}, []
-    for name, kind in drivers.items():
-        header = table.find(name)
-        if header is None or (header != name and header in drivers):
-            continue
-        columns[name] = read_driver(table, header, kind, labels.get(name, ()))
-        unit = columns[name].unit
-        if unit and unit != "%" and not is_currency(unit) and not key(name).rstrip(")]").endswith(key(unit)):
-            message = (
-                f"'{header}' is written in {unit} and is not converted. Check that the past rows were too."
-            )
-            notices.append(Notice("unit-not-checked", message, "warning", table.place(header=header)))
-    return columns, notices
 
 
 def _check_not_empty(table: Table) -> None:

@@ -34,9 +34,9 @@ Source: TypeAlias = FilePath | Upload | DataFrame | Mapping[str, Any] | Sequence
 
 
 def read_table(
-    source: Source, *, sheet: str | None = None, suits: Callable[[Table], bool] | None = None
+    source: Source, *, sheet: str | None = None, suits: Callable[[Table], int] | None = None
 ) -> Table:
-    """Read a table. Among a workbook's sheets, `suits` recognises the kind of table that is wanted."""
+    """Read a table. Among a workbook's sheets, `suits` is true, or highest, for the kind that is wanted."""
     if not isinstance(source, str | os.PathLike | Upload):
         return read_frame(source)
     file = read_file(source, MOST_FILE_BYTES)
@@ -56,7 +56,7 @@ def read_table(
 
 
 def _choose_sheet(
-    book: Workbook, fingerprint: Fingerprint, suits: Callable[[Table], bool] | None, origin: Place
+    book: Workbook, fingerprint: Fingerprint, suits: Callable[[Table], int] | None, origin: Place
 ) -> Table:
     """The one visible sheet that holds the wanted table. Between two that do, only the user can choose."""
     tables, faults = [], []
@@ -66,7 +66,8 @@ def _choose_sheet(
         except CostgradeError as error:
             if error.code != "empty-table":
                 faults.append(error)
-    suitable = [table for table in tables if suits and suits(table)]
+    scores = [suits(table) if suits else 0 for table in tables]
+    suitable = [table for table, score in zip(tables, scores, strict=True) if 0 < score == max(scores)]
     candidates = suitable or [table for table in tables if _has_numbers(table)]
     if faults and not (suitable if suits else candidates):
         raise faults[0]

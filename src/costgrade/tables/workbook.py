@@ -12,7 +12,17 @@ from typing import Any
 from costgrade.core.errors import CostgradeError
 from costgrade.core.files import Upload
 from costgrade.core.place import Place
-from costgrade.tables.cells import MOST_LINES, UNSAVED_FORMULA, Amount, Cell, Grid, Line, check_size, to_cell
+from costgrade.tables.cells import (
+    MOST_LINES,
+    UNSAVED_FORMULA,
+    Amount,
+    Cell,
+    Grid,
+    Line,
+    cell_text,
+    check_size,
+    to_cell,
+)
 from costgrade.tables.units import CURRENCY
 
 MOST_UNPACKED_BYTES = 256 * 2**20
@@ -44,6 +54,11 @@ class Workbook:
         with self._reading():
             self._archive = zipfile.ZipFile(io.BytesIO(file.content))
             self._check_archive()
+            self._never_calculated = any(
+                b'fullCalcOnLoad="1"' in self._archive.read(part)
+                for part in self._archive.namelist()
+                if part == "xl/workbook.xml"
+            )
             from openpyxl import load_workbook
 
             book = load_workbook(io.BytesIO(file.content), read_only=True, data_only=True, keep_links=False)
@@ -58,7 +73,7 @@ class Workbook:
             xml = self._archive.read(sheet._worksheet_path)
             check_size(len(_LAST_VALUE_IN_ROW.findall(xml)), 0, origin, MOST_LINES)
             rows = _values(sheet, origin)
-            _mark_unsaved_formulas(rows, xml)
+            _mark_unsaved_formulas(rows, xml, self._never_calculated)
             merged = _fill_merged(rows, xml)
         lines = [Line(number, rows[number]) for number in sorted(rows)]
         return Grid(origin, lines, merged=merged, hidden_rows=frozenset(map(int, _HIDDEN_ROW.findall(xml))))
@@ -132,12 +147,16 @@ def _put(cells: list[Cell], column: int, cell: Cell) -> None:
         cells[column] = cell
 
 
-def _mark_unsaved_formulas(rows: dict[int, list[Cell]], xml: bytes) -> None:
+def _mark_unsaved_formulas(rows: dict[int, list[Cell]], xml: bytes, never_calculated: bool) -> None:
+    """Programs that write formulas without calculating them store either nothing or 0."""
     from openpyxl.utils import coordinate_to_tuple
 
     for address in _FORMULA.findall(xml):
         number, column = coordinate_to_tuple(address.decode())
-        _put(rows.setdefault(number, []), column - 1, UNSAVED_FORMULA)
+        cells = rows.setdefault(number, [])
+        _put(cells, column - 1, UNSAVED_FORMULA)
+        if never_calculated and cell_text(cells[column - 1]) == "0":
+            cells[column - 1] = UNSAVED_FORMULA
 
 
 def _fill_merged(rows: dict[int, list[Cell]], xml: bytes) -> frozenset[tuple[int, int]]:

@@ -1,0 +1,85 @@
+"""Which of a table's columns are drivers: those named, those a model has, or all that could be."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from costgrade.core.arrays import Bools
+from costgrade.core.dataset import DriverKind
+from costgrade.core.errors import CostgradeError
+from costgrade.core.notices import Notice
+from costgrade.core.text import counted
+from costgrade.tables import gaps
+from costgrade.tables.cells import key
+from costgrade.tables.drivers import DriverColumn, count_kinds, kind_of, read_driver, why_not_a_driver
+from costgrade.tables.headers import words
+from costgrade.tables.table import Table
+from costgrade.tables.units import is_currency
+
+KnownLabels = Mapping[str, Sequence[str]]
+
+
+def chosen_drivers(table: Table, drivers: Sequence[str], roles: Mapping[str, str]) -> list[str]:
+    chosen = set(map(table.require, drivers))
+    for header in chosen & roles.keys():
+        problem = f"'{header}' is the {roles[header]}, so it cannot also be a driver."
+        raise CostgradeError("bad-driver", problem, "Remove it from --drivers.", table.place(header=header))
+    return [header for header in table.headers if header in chosen]
+
+
+def find_drivers(
+    table: Table, roles: Mapping[str, str], past: Bools
+) -> tuple[dict[str, DriverColumn], list[Notice]]:
+    columns, notices = {}, []
+    past_rows = np.flatnonzero(past).tolist()
+    for header in (header for header in table.headers if header not in roles):
+        kind = kind_of(table, header)
+        place = table.place(header=header)
+        reason = why_not_a_driver(table, header, kind, past_rows)
+        if reason is None and (column := read_driver(table, header, kind)).missing[past].all():
+            reason = "has no value in any past row"
+        if reason:
+            notices.append(
+                Notice("not-a-driver", f"'{header}' {reason}, so it is not a driver.", "note", place)
+            )
+            continue
+        columns[header] = column
+        notices += _doubts(table, header, kind)
+    columns, sparse = gaps.without_sparse_columns(table, columns, past)
+    return columns, notices + sparse
+
+
+def _doubts(table: Table, header: str, kind: DriverKind) -> list[Notice]:
+    if kind == "number" and "cost" in key(header):
+        code = "cost-as-driver"
+        message = (
+            f"'{header}' is used as a driver, but looks like another cost. "
+            "If it is not known before a programme starts, leave it out with --drivers."
+        )
+    elif kind == "category" and (numbers := count_kinds(table, header)["number"]):
+        code = "mixed-column"
+        message = (
+            f"'{header}' has {counted(numbers, 'number')} but more text, so it is read as a category. "
+            "If it is a quantity, replace the text with numbers or empty cells."
+        )
+    else:
+        return []
+    return [Notice(code, message, "warning", table.place(header=header))]
+
+
+def match_drivers(
+    table: Table, drivers: Mapping[str, DriverKind], labels: KnownLabels
+) -> tuple[dict[str, DriverColumn], list[Notice]]:
+    columns, notices = {}, []
+    for name, kind in drivers.items():
+        header = table.find(name)
+        if header is None or (header != name and header in drivers):
+            continue
+        columns[name] = read_driver(table, header, kind, labels.get(name, ()))
+        unit = columns[name].unit
+        if unit and unit != "%" and not is_currency(unit) and not set(words(unit)) <= set(words(name)):
+            message = (
+                f"'{header}' is written in {unit} and is not converted. Check that the past rows were too."
+            )
+            notices.append(Notice("unit-not-checked", message, "warning", table.place(header=header)))
+    return columns, notices

@@ -1,0 +1,183 @@
+import datetime
+import io
+import zipfile
+
+import openpyxl
+import pytest
+import xlsxwriter
+
+from costgrade.core.errors import CostgradeError
+from costgrade.core.files import Upload
+from costgrade.tables.programmes import read_new_rows, read_programmes
+from costgrade.tables.reader import read_table
+from costgrade.tables.workbook import MOST_UNPACKED_BYTES
+
+ROWS = [
+    ["name", "type", "mass", "cost"],
+    ["A", "jet", 100, 1.234],
+    ["B", "jet", 200, 2.5],
+    ["C", "prop", 400, 7],
+    ["D", "prop", 500, 8],
+    ["E", "prop", 600, 9],
+    ["K", "jet", 300, None],
+]
+COSTS = [1.234, 2.5, 7, 8, 9]
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in (sheets or {"Past": ROWS}).items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    return book
+
+
+def saved(book):
+    content = io.BytesIO()
+    book.save(content)
+    return Upload("book.xlsx", content.getvalue())
+
+
+def archive(parts):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as file:
+        for name, part in parts.items():
+            file.writestr(name, part)
+    return content.getvalue()
+
+
+def test_a_dressed_sheet_reads_as_the_clean_one():
+    book = workbook(
+        Past=[["Past work"], [], *([None, *row] for row in ROWS), [None, "Total", None, None, "=SUM(E4:E9)"]]
+    )
+    book["Past"].merge_cells("A1:E1")
+    book["Past"].merge_cells("C6:C8")
+    book["Past"]["XFD900"].number_format = "0.00"
+    read = read_programmes(saved(book))
+    assert read.past.cost.tolist() == COSTS
+    assert read.past.rows.categories["type"].tolist() == ["jet", "jet", "prop", "prop", "prop"]
+    assert str(read.new.places[0]) == "book.xlsx, sheet 'Past', row 9"
+
+
+def test_a_formula_with_no_stored_value_is_not_a_row_to_estimate():
+    book = workbook()
+    book["Past"]["D3"] = "=C3/80"
+    with pytest.raises(CostgradeError, match="cell D3: This cell holds a formula with no stored value"):
+        read_programmes(saved(book))
+    assert len(read_programmes(saved(book), exclude=["B"]).past) == 4
+
+
+def test_the_zero_that_stands_in_for_an_uncalculated_formula_is_not_read():
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content) as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate(ROWS):
+            sheet.write_row(number, 0, row)
+        sheet.write_formula("C3", "=2*C2")
+    with pytest.raises(CostgradeError, match="cell C3: This cell holds a formula with no stored value"):
+        read_programmes(Upload("book.xlsx", content.getvalue()))
+
+
+def test_stored_formula_values_are_read():
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content) as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate(ROWS):
+            sheet.write_row(number, 0, row)
+        sheet.write_formula("D3", "=C3/80", None, 2.5)
+        sheet.write_formula("C6", "=1/0", None, "#DIV/0!")
+    with zipfile.ZipFile(content) as file:
+        parts = {name: file.read(name) for name in file.namelist()}
+    empty_text = b'<c r="D7" t="str"><f>IF(1,"",1)</f><v></v></c></row></sheetData>'
+    parts["xl/worksheets/sheet1.xml"] = parts["xl/worksheets/sheet1.xml"].replace(
+        b"</row></sheetData>", empty_text
+    )
+    read = read_programmes(Upload("book.xlsx", archive(parts)))
+    assert (read.past.cost.tolist(), read.new.names) == (COSTS[:4], ("K",))
+    assert "cell C6: mass is '#DIV/0!'" in read.notices[0].message
+
+
+def test_dates_truth_values_and_currency_formats():
+    rows = [[datetime.datetime(2020, 7, 2), row % 2 == 0, row + 1] for row in range(4)]
+    book = workbook(Past=[["first flight", "armed", "cost"], *rows])
+    for cell in book["Past"]["C"]:
+        cell.number_format = "#,##0.00 [$€-407]"
+    past = read_programmes(saved(book)).past
+    assert past.drivers == {"first flight": "date", "armed": "number"}
+    assert past.rows.numbers["first flight"][0] == 2020.5
+    assert past.rows.numbers["armed"].tolist() == [1, 0, 1, 0]
+    assert past.money.unit == "€"
+    book["Past"]["C4"].number_format = '"$"#,##0'
+    with pytest.raises(CostgradeError, match=r"cell C4: This cell is in \$, but row 2 is in €"):
+        read_programmes(saved(book))
+
+
+def test_a_cost_merged_over_two_rows_is_refused():
+    book = workbook()
+    book["Past"].merge_cells("D2:D3")
+    with pytest.raises(CostgradeError, match="cell D3: This cost is merged"):
+        read_programmes(saved(book))
+
+
+def test_hidden_rows_are_read_and_named():
+    book = workbook()
+    book["Past"].row_dimensions[3].hidden = True
+    read = read_programmes(saved(book))
+    assert read.past.cost.tolist() == COSTS
+    assert [(notice.code, notice.place.row) for notice in read.notices] == [("hidden-rows", 3)]
+
+
+def test_the_sheet_with_costs_is_chosen_and_named():
+    book = workbook(Cover=[["Read me"]], Old=ROWS, Index=[["year", "index"], [2020, 1]], Past=ROWS, Blank=[])
+    book["Old"].sheet_state = "hidden"
+    read = read_programmes(saved(book))
+    assert read.table.origin.sheet == "Past"
+    assert "Read the sheet 'Past'" in read.notices[0].message
+    assert read.table.sheet_names == ("Cover", "Old", "Index", "Past", "Blank")
+    assert read_table(saved(book), sheet="old").origin.sheet == "Old"
+
+
+def test_the_user_chooses_between_two_cost_sheets():
+    file = saved(workbook(Air=ROWS, Sea=ROWS[:-1]))
+    with pytest.raises(CostgradeError, match="'Air' and 'Sea' each hold a table"):
+        read_programmes(file)
+    with pytest.raises(CostgradeError, match=r"no sheet 'Land'\. The sheets are 'Air' and 'Sea'"):
+        read_programmes(file, sheet="Land")
+    assert len(read_programmes(file, sheet="Sea").new) == 0
+
+
+def test_past_and_new_rows_on_sheets_of_one_workbook():
+    file = saved(workbook(Past=ROWS[:-1], New=[ROWS[0], ROWS[-1]]))
+    assert read_programmes(file).past.cost.tolist() == COSTS
+    assert read_new_rows(file, {"mass": "number"}).rows.names == ("K",)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"\xd0\xcf\x11\xe0" + bytes(600), r"old \.xls format"),
+        (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "encrypted"),
+        (archive({"content.xml": "<a/>"}), r"\.ods format"),
+        (archive({"[Content_Types].xml": "<broken"}), "damaged"),
+        (saved(workbook()).content[:900], "damaged"),
+        (saved(workbook(Blank=[])).content, "empty"),
+    ],
+    ids=["xls", "encrypted", "ods", "broken", "cut short", "empty"],
+)
+def test_other_files_are_refused_clearly(content, message):
+    with pytest.raises(CostgradeError, match=message):
+        read_table(Upload("book.xlsx", content))
+
+
+def test_a_workbook_that_unpacks_past_the_limit_is_refused():
+    content = io.BytesIO(saved(workbook()).content)
+    with (
+        zipfile.ZipFile(content, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as file,
+        file.open("big", "w") as part,
+    ):
+        for _ in range(MOST_UNPACKED_BYTES // 2**20):
+            part.write(bytes(2**20))
+    with pytest.raises(CostgradeError, match="unpacks to more than the limit"):
+        read_table(Upload("book.xlsx", content.getvalue()))
