@@ -1,0 +1,66 @@
+"""The default rule: the highest grade that at least half of the weight reaches.
+
+It is a majority sorting rule whose cuts are blurred by the grade clouds. Every step rises with every
+indicator, so improving one never lowers the grade.
+"""
+
+import numpy as np
+
+from costgrade.core.arrays import Floats, Ints
+from costgrade.core.parameters import Parameters
+from costgrade.grading import quadrature
+from costgrade.grading.clouds import DIVISOR, HE_RATIO
+from costgrade.grading.rule import Divisor, HeRatio, Rule, Verdicts, weigh
+from costgrade.grading.scheme import Scheme
+
+MAJORITY = 0.5 - 1e-12
+"""A hair under one half, so that rounding cannot put a value on a cut into the lower grade."""
+
+
+class OrdinalParameters(Parameters, frozen=True):
+    divisor: Divisor = DIVISOR
+    he_ratio: HeRatio = HE_RATIO
+
+    @property
+    def blur(self) -> tuple[float, float]:
+        """En and He on the scale where each grade is 1 wide."""
+        return 1 / self.divisor, self.he_ratio / self.divisor
+
+
+def positions(scheme: Scheme, values: Floats) -> Floats:
+    return np.column_stack([each.position(values[:, j]) for j, each in enumerate(scheme.indicators)])
+
+
+def evidence(scheme: Scheme, values: Floats, parameters: OrdinalParameters, seed: int) -> Floats:
+    """How far each value reaches each grade or a better one. All reach the lowest."""
+    past_cuts = positions(scheme, values)[..., None] - (np.arange(1, len(scheme.grades)) + 0.5)
+    reach = quadrature.share_below(past_cuts, *parameters.blur)
+    return np.concatenate([np.ones((*values.shape, 1)), reach], axis=2)
+
+
+def pick(support: Floats) -> Ints:
+    return np.asarray((support[1:] >= MAJORITY).sum(axis=0))
+
+
+def decide(reach: Floats, weights: Floats, parameters: OrdinalParameters) -> Verdicts:
+    support = weigh(reach, weights)
+    grade = pick(support.T)
+    return Verdicts(
+        grade=grade,
+        leaders=grade[:, None] == np.arange(support.shape[1]),
+        support=support,
+        shares=np.maximum(-np.diff(support, axis=1, append=0), 0),
+        score=support.sum(axis=1),
+        margin=np.abs(support - 0.5).min(axis=1),
+    )
+
+
+RULE = Rule(
+    "ordinal",
+    "the highest grade that at least half of the weight reaches",
+    OrdinalParameters,
+    evidence,
+    decide,
+    pick,
+    monotone=True,
+)

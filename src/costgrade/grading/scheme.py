@@ -1,0 +1,198 @@
+"""Grades, and the weighted hierarchy of indicators that leads to them."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from costgrade.core.arrays import Floats
+from costgrade.core.errors import CostgradeError
+from costgrade.core.place import Place
+from costgrade.core.text import listing
+from costgrade.grading.indicator import Indicator, Notes, Path
+from costgrade.grading.origin import Origin
+
+MOST_GRADES = 20
+MOST_INDICATORS = 500
+MOST_LEVELS = 20
+
+
+@dataclass(frozen=True)
+class Grade:
+    name: str
+    description: str = ""
+    notes: Notes = ()
+
+
+@dataclass(frozen=True)
+class Group:
+    """What a scheme says of a group itself. One that it does not mention has weight 1."""
+
+    path: Path
+    weight: float = 1.0
+    description: str = ""
+    notes: Notes = ()
+
+
+@dataclass(frozen=True)
+class Node:
+    """A group or an indicator in its place. `members` are the indicators at or under it, by position."""
+
+    path: Path
+    weight: float
+    members: tuple[int, ...]
+    is_group: bool
+
+    @property
+    def name(self) -> str:
+        return self.path[-1]
+
+    @property
+    def key(self) -> str:
+        return "/".join(self.path)
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """Grades run from lowest to highest. Weights are relative among siblings."""
+
+    grades: tuple[Grade, ...]
+    indicators: tuple[Indicator, ...]
+    groups: tuple[Group, ...] = ()
+    origin: Origin = field(default_factory=Origin, compare=False)
+
+    @cached_property
+    def grade_names(self) -> tuple[str, ...]:
+        return tuple(grade.name for grade in self.grades)
+
+    @property
+    def cut_headings(self) -> tuple[str, ...]:
+        return tuple(map("|".join, pairwise(self.grade_names)))
+
+    @cached_property
+    def nodes(self) -> tuple[Node, ...]:
+        """Every group and indicator, each group followed by what it holds."""
+        return tuple(self._nodes_under((), tuple(range(len(self.indicators)))))
+
+    @cached_property
+    def group_nodes(self) -> tuple[Node, ...]:
+        return tuple(node for node in self.nodes if node.is_group)
+
+    @cached_property
+    def families(self) -> dict[Path, list[int]]:
+        """Each parent's children, by position in `nodes`. Parents come first; the top is `()`."""
+        families: dict[Path, list[int]] = {}
+        for index, node in enumerate(self.nodes):
+            families.setdefault(node.path[:-1], []).append(index)
+        return families
+
+    @cached_property
+    def leaves(self) -> list[int]:
+        """Each indicator's position in `nodes`."""
+        found = {node.members[0]: index for index, node in enumerate(self.nodes) if not node.is_group}
+        return [found[indicator] for indicator in range(len(found))]
+
+    @cached_property
+    def local_weights(self) -> Floats:
+        """Each node's share among its siblings."""
+        return self.among_siblings(np.array([node.weight for node in self.nodes], dtype=float))
+
+    @cached_property
+    def overall_weights(self) -> Floats:
+        """Each node's share of the whole."""
+        return self.down_paths(self.local_weights)
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Each indicator's share of the whole."""
+        return self.overall_weights[self.leaves]
+
+    def among_siblings(self, weights: Floats) -> Floats:
+        """Relative weights (..., nodes) as shares among siblings."""
+        shares = np.empty_like(weights)
+        for children in self.families.values():
+            total = weights[..., children].sum(axis=-1, keepdims=True)
+            shares[..., children] = weights[..., children] / np.where(total > 0, total, 1)
+        return shares
+
+    def down_paths(self, shares: Floats) -> Floats:
+        """Shares among siblings (..., nodes), multiplied from the top down."""
+        overall = shares.copy()
+        for index, node in enumerate(self.nodes):
+            if node.is_group:
+                overall[..., self.families[node.path]] *= overall[..., index, None]
+        return overall
+
+    def weightless_family(self) -> list[Node]:
+        """Siblings that are all of weight 0 although their parent counts, if there are any."""
+        counting = {node.path for node, share in zip(self.nodes, self.overall_weights, strict=True) if share}
+        for parent, children in self.families.items():
+            if (not parent or parent in counting) and not self.local_weights[children].any():
+                return [self.nodes[child] for child in children]
+        return []
+
+    def find(self, label: str) -> int:
+        """A node's position, from its path or, where that is clear, the end of its path."""
+        wanted = _comparable(label)
+        keys = [_comparable(node.key) for node in self.nodes]
+        found = [index for index, node in enumerate(self.nodes) if node.key == label]
+        found = found or [index for index, node in enumerate(self.nodes) if node.name == label]
+        found = found or [index for index, key in enumerate(keys) if key == wanted]
+        found = found or [index for index, key in enumerate(keys) if key.endswith(f"/{wanted}")]
+        if len(found) == 1:
+            return found[0]
+        choices = listing(self.nodes[index].key for index in found or range(len(keys)))
+        raise CostgradeError(
+            "unknown-node",
+            f"The scheme has {'more than one' if found else 'no'} group or indicator called '{label}'.",
+            f"Choose among {choices}.",
+        )
+
+    def with_weights(self, weights: Mapping[str, float]) -> "Scheme":
+        """A copy with new relative weights for the groups and indicators named."""
+        indicators = list(self.indicators)
+        groups = {group.path: group for group in self.groups}
+        for label, weight in weights.items():
+            node = self.nodes[self.find(label)]
+            if not 0 <= weight < math.inf:
+                problem = f"The weight of {node.key} is {weight}."
+                raise CostgradeError("bad-weight", problem, "Give a number of 0 or more.")
+            if node.is_group:
+                groups[node.path] = replace(groups.get(node.path, Group(node.path)), weight=float(weight))
+            else:
+                indicators[node.members[0]] = replace(indicators[node.members[0]], weight=float(weight))
+        changed = replace(self, indicators=tuple(indicators), groups=tuple(groups.values()))
+        if family := changed.weightless_family():
+            raise weightless_error(family)
+        return changed
+
+    def _nodes_under(self, parent: Path, members: tuple[int, ...]) -> Iterator[Node]:
+        children: dict[Path, list[int]] = {}
+        for member in members:
+            indicator = self.indicators[member]
+            children.setdefault((*indicator.group, indicator.name)[: len(parent) + 1], []).append(member)
+        stated = {group.path: group.weight for group in self.groups}
+        for path, held in children.items():
+            first = self.indicators[held[0]]
+            if first.group == parent:
+                yield Node(path, first.weight, tuple(held), is_group=False)
+            else:
+                yield Node(path, stated.get(path, 1.0), tuple(held), is_group=True)
+                yield from self._nodes_under(path, tuple(held))
+
+
+def weightless_error(family: list[Node], place: Place | None = None) -> CostgradeError:
+    parent = "/".join(family[0].path[:-1])
+    return CostgradeError(
+        "bad-weight",
+        f"Every weight {f'in {parent}' if parent else 'at the top of the scheme'} is 0.",
+        f"Give one of them a weight above 0{f', or give {parent} itself the weight 0' if parent else ''}.",
+        place,
+    )
+
+
+def _comparable(label: str) -> str:
+    return "/".join(" ".join(part.split()) for part in label.casefold().split("/"))

@@ -1,0 +1,193 @@
+"""Derive grade boundaries from a table of observed values."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from costgrade.core.arrays import Floats
+from costgrade.core.errors import CostgradeError
+from costgrade.core.notices import Notice
+from costgrade.core.place import Place
+from costgrade.core.text import counted, listing
+from costgrade.grading.boundaries import equal_count_cuts
+from costgrade.grading.indicator import Indicator
+from costgrade.grading.origin import Origin
+from costgrade.grading.scheme import MOST_GRADES, Grade, Scheme
+from costgrade.studies.result import Result
+from costgrade.tables.cells import key
+from costgrade.tables.grading_sheets import origin_of
+from costgrade.tables.reader import Source, read_table
+from costgrade.tables.scheme import read_scheme
+from costgrade.tables.scheme_columns import holds_scheme
+from costgrade.tables.subjects import (
+    checked_numbers,
+    could_be_indicator,
+    in_units_of,
+    indicator_headers,
+    naming_header,
+)
+from costgrade.tables.table import Table
+
+DEFAULT_GRADES = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class BoundariesResult(Result):
+    """`counts` has, for each indicator whose cuts were derived, the observed values in each grade."""
+
+    scheme: Scheme
+    counts: Mapping[str, tuple[int, ...]]
+    illustrative: bool
+
+    def _content(self) -> dict[str, object]:
+        return {
+            "illustrative": self.illustrative,
+            "grades": self.scheme.grade_names,
+            "boundaries": [
+                {
+                    "indicator": each.name,
+                    "rising": each.rising,
+                    "start": each.start,
+                    "cuts": each.cuts,
+                    "end": each.end,
+                    "counts": self.counts.get(each.name),
+                }
+                for each in self.scheme.indicators
+            ],
+        }
+
+
+def derive_boundaries(
+    observed: Source,
+    *,
+    scheme: Source | Scheme | None = None,
+    grades: int | Sequence[str] | None = None,
+    falling: Collection[str] = (),
+    ignore: Collection[str] = (),
+    sheet: str | None = None,
+    scheme_sheet: str | None = None,
+) -> BoundariesResult:
+    """Cut each column of numbers into groups of equal count, one for each grade.
+
+    `grades` is their number or their names, lowest first, and `falling` names the columns in which smaller
+    is better. Given a `scheme`, both come from it, and only its boundaries change.
+    """
+    if scheme is not None and (grades is not None or falling):
+        problem = "A scheme already has its grades and directions."
+        raise CostgradeError("bad-option", problem, "Leave out --grades and --falling, or the scheme.")
+    base = scheme if scheme is None or isinstance(scheme, Scheme) else read_scheme(scheme, sheet=scheme_sheet)
+    table = read_table(observed, sheet=sheet, suits=lambda table: _holds_values(table, base))
+    ignored = {table.require(name) for name in ignore}
+    if base is None:
+        base, columns = _new_scheme(
+            table, _grade_names(grades), {table.require(name) for name in falling}, ignored
+        )
+    else:
+        columns = _known_columns(table, base, ignored)
+    if not columns:
+        remedy = "Give a name column, then a column of observed values for each indicator."
+        raise CostgradeError("no-indicators", "No column holds an indicator's values.", remedy, table.place())
+    indicators, counts = list(base.indicators), {}
+    for index, old in enumerate(base.indicators):
+        if old.name in columns:
+            header, values = columns[old.name]
+            values = values[~np.isnan(values)]
+            indicators[index] = new = _recut(old, values, len(base.grades), table.place(header=header))
+            counts[new.name] = tuple(np.bincount(new.own_grade(values), minlength=len(base.grades)).tolist())
+    origin = base.origin + origin_of(table)
+    used = {naming_header(table, ignored), *ignored, *(header for header, _ in columns.values())}
+    return BoundariesResult(
+        scheme=replace(
+            base, indicators=tuple(indicators), origin=Origin(origin.inputs, (), origin.illustrative)
+        ),
+        counts=counts,
+        illustrative=origin.illustrative,
+        notices=(*origin.all_notices, *_notices(base, counts, [h for h in table.headers if h not in used])),
+        inputs=origin.inputs,
+    )
+
+
+def _holds_values(table: Table, scheme: Scheme | None) -> bool:
+    if scheme:
+        return bool(indicator_headers(table, scheme))
+    return not holds_scheme(table) and any(could_be_indicator(table, header) for header in table.headers)
+
+
+def _grade_names(grades: int | Sequence[str] | None) -> list[str]:
+    grades = DEFAULT_GRADES if grades is None else grades
+    if not 2 <= (grades if isinstance(grades, int) else len(grades)) <= MOST_GRADES:
+        raise CostgradeError(
+            "bad-grades", f"A scheme has from 2 to {MOST_GRADES} grades.", "Change --grades."
+        )
+    if isinstance(grades, int):
+        units = ["", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"]
+        return ["X" * (grade // 10) + units[grade % 10] for grade in range(1, grades + 1)]
+    names = [" ".join(name.split()) for name in grades]
+    if len(set(map(key, names))) < len(names) or not all(names) or any("|" in name for name in names):
+        problem = "Each grade needs a name of its own, without '|'."
+        raise CostgradeError("bad-grades", problem, "List them lowest first, as in poor,fair,good.")
+    return names
+
+
+def _new_scheme(
+    table: Table, grades: Sequence[str], falling: Collection[str], ignored: Collection[str]
+) -> tuple[Scheme, dict[str, tuple[str, Floats]]]:
+    """A flat scheme whose cuts give only each indicator's direction, and the columns to cut."""
+    naming = naming_header(table, ignored)
+    indicators, columns = [], {}
+    for header in table.headers:
+        if (
+            header != naming
+            and header not in ignored
+            and (header in falling or could_be_indicator(table, header))
+        ):
+            numbers = checked_numbers(table, header)
+            unit = numbers.unit or table.columns[header].unit
+            indicator = Indicator(header, (1.0, 0.0) if header in falling else (0.0, 1.0), unit=unit)
+            indicators.append(indicator)
+            columns[header] = header, in_units_of(indicator, table, header)
+    return Scheme(tuple(map(Grade, grades)), tuple(indicators)), columns
+
+
+def _known_columns(table: Table, scheme: Scheme, ignored: Collection[str]) -> dict[str, tuple[str, Floats]]:
+    headers = indicator_headers(table, scheme)
+    return {
+        each.name: (header, in_units_of(each, table, header))
+        for each in scheme.indicators
+        if (header := headers.get(each.name)) and header not in ignored
+    }
+
+
+def _recut(indicator: Indicator, values: Floats, grades: int, place: Place) -> Indicator:
+    """The observed extremes shape the end grades. A spreadsheet holds 15 digits, so the cuts have no more."""
+    # Values that differ only by rounding error are one value, with no room for a cut between them.
+    rounded = np.array([float(f"{value:.12g}") for value in values])
+    if (distinct := len(np.unique(rounded))) < grades:
+        raise CostgradeError(
+            "too-few-values",
+            f"{indicator.name} has {counted(distinct, 'different value')}, and {grades} grades need {grades}.",
+            "Add observations, use fewer grades, or leave the column out with --ignore.",
+            place,
+        )
+    if indicator.log and values.min() <= 0:
+        problem = f"{indicator.name} has a log scale, which cannot hold {values.min():g}."
+        raise CostgradeError("bad-value", problem, "Correct the value, or use a linear scale.", place)
+    bounds = [values.min(), *equal_count_cuts(rounded, grades), values.max()][
+        :: 1 if indicator.rising else -1
+    ]
+    start, *cuts, end = (float(f"{bound:.15g}") for bound in bounds)
+    return replace(indicator, start=start, cuts=tuple(cuts), end=end)
+
+
+def _notices(scheme: Scheme, counts: Mapping[str, tuple[int, ...]], unused: Sequence[str]) -> list[Notice]:
+    notices = []
+    if unused:
+        message = f"Left out, as not being indicators: {listing(map(repr, unused))}."
+        notices.append(Notice("columns-left-out", message, "note"))
+    if kept := [each.name for each in scheme.indicators if each.name not in counts]:
+        notices.append(Notice("cuts-kept", f"With no values for {listing(kept)}, the old cuts are kept."))
+    if uneven := [name for name, found in counts.items() if max(found) - min(found) > 1]:
+        message = f"Repeated values keep the groups of {listing(uneven)} from being equal."
+        notices.append(Notice("uneven-groups", message, "note"))
+    return notices
