@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from costgrade.methods import analogy, bp, gram_schmidt, mupe, ols, pls, rbf, ridge, stepwise, zmpe
+from costgrade.methods import analogy, bayes, bp, gram_schmidt, mupe, ols, pls, rbf, ridge, stepwise, zmpe
 from costgrade.methods.method import Method
 
 METHODS: dict[str, Method[Any]] = {
     module.METHOD.name: module.METHOD
     for module in (
+        bayes,
         gram_schmidt,
         stepwise,
         ols,
@@ -20,4 +21,4 @@ METHODS: dict[str, Method[Any]] = {
         zmpe,
     )
 }
-DEFAULT_METHOD = "gram-schmidt"
+DEFAULT_METHOD = "bayes"
