@@ -1,3 +1,47 @@
 """Cost estimates from a handful of past programmes, and capability grades from fuzzy indicators."""
 
-__version__ = "0.1.0"
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from costgrade.core.version import VERSION
+
+__version__ = VERSION
+
+if TYPE_CHECKING:
+    from costgrade.core.errors import CostgradeError as CostgradeError
+    from costgrade.studies.compare import compare as compare
+    from costgrade.studies.estimate import estimate as estimate
+    from costgrade.studies.model import CostModel as CostModel
+    from costgrade.studies.model import fit as fit
+    from costgrade.studies.model import load as load
+    from costgrade.studies.risk import roll_up as roll_up
+    from costgrade.studies.sensitivity import sensitivity as sensitivity
+    from costgrade.studies.update import update as update
+    from costgrade.studies.validate import stability as stability
+    from costgrade.studies.validate import validate as validate
+
+# Each name is imported on first use, so that a command pays only for what it runs.
+_HOMES = {
+    "CostModel": "studies.model",
+    "CostgradeError": "core.errors",
+    "compare": "studies.compare",
+    "estimate": "studies.estimate",
+    "fit": "studies.model",
+    "load": "studies.model",
+    "roll_up": "studies.risk",
+    "sensitivity": "studies.sensitivity",
+    "stability": "studies.validate",
+    "update": "studies.update",
+    "validate": "studies.validate",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'costgrade' has no attribute {name!r}")
+    return getattr(import_module(f"costgrade.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -4,9 +4,9 @@ from importlib import import_module
 
 import click
 
-from costgrade import __version__
 from costgrade.cli.terminal import plain, use_unicode_streams
 from costgrade.core.errors import CostgradeError
+from costgrade.core.version import VERSION
 
 COMMANDS = (
     "demo",
@@ -43,7 +43,7 @@ class _Commands(click.Group):
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, prog_name="costgrade")
+@click.version_option(VERSION, prog_name="costgrade")
 def main() -> None:
     """Estimate what a programme will cost, and grade how capable it is.
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, Self, TypeAlias
 
 import msgspec
+import numpy as np
 
 from costgrade.core.arrays import Floats, Ints, Labels
 from costgrade.core.place import Place
@@ -29,13 +30,14 @@ class Rows:
     """Driver values by name.
 
     Numbers and dates (as years) are floats, NaN when missing. Categories are text, empty when missing.
-    `places` holds each row's place in its file, when it came from one.
+    Rows from a file have their `places`, and `columns` gives each driver's position by (file, driver).
     """
 
     names: tuple[str, ...]
     numbers: Mapping[str, Floats] = field(default_factory=dict)
     categories: Mapping[str, Labels] = field(default_factory=dict)
     places: tuple[Place, ...] = ()
+    columns: Mapping[tuple[str, str], int] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.names)
@@ -46,10 +48,33 @@ class Rows:
             {name: values[index] for name, values in self.numbers.items()},
             {name: labels[index] for name, labels in self.categories.items()},
             tuple(self.places[i] for i in index) if self.places else (),
+            self.columns,
         )
 
-    def place(self, row: int) -> Place | None:
-        return self.places[row] if self.places else None
+    def place(self, row: int, driver: str | None = None) -> Place | None:
+        """The driver's cell in that row if there is one, or else the row."""
+        if not self.places:
+            return None
+        place = self.places[row]
+        return msgspec.structs.replace(place, column=self.columns.get((place.source, driver or "")))
+
+
+def join_rows(first: Rows, second: Rows) -> Rows:
+    """`second` may lack some of the drivers of `first`."""
+    no_number, no_label = np.full(len(second), np.nan), np.full(len(second), "")
+    return Rows(
+        first.names + second.names,
+        {
+            name: np.append(values, second.numbers.get(name, no_number))
+            for name, values in first.numbers.items()
+        },
+        {
+            name: np.append(labels, second.categories.get(name, no_label))
+            for name, labels in first.categories.items()
+        },
+        first.places + second.places,
+        {**first.columns, **second.columns},
+    )
 
 
 @dataclass(frozen=True)

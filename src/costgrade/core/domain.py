@@ -1,5 +1,6 @@
 """Where the past programmes lie, and so where an estimate is supported by them."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 import numpy as np
@@ -8,6 +9,7 @@ from costgrade.core.arrays import Floats, Matrix, as_matrix
 from costgrade.core.dataset import DriverKind, Rows
 from costgrade.core.predictors import Scaling
 from costgrade.core.terms import Logged, NonNegative, Plain, Stored
+from costgrade.core.text import number
 
 # Added to the correlations' diagonal: a tenth of a standard deviation off the pattern is never remarkable.
 PATTERN_SLACK = 0.01
@@ -24,6 +26,12 @@ class Span(Stored, frozen=True, tag="span"):
     def driver_kind(self) -> DriverKind:
         return "date" if self.role == "date" else "number"
 
+    def show(self, value: float) -> str:
+        return f"{value:.6g}" if self.role == "date" else number(value, 6)
+
+    def record(self) -> dict[str, object]:
+        return {"low": self.low, "high": self.high}
+
 
 class Choices(Stored, frozen=True, tag="choices"):
     """The levels that a category has taken, commonest first, and the variance that any other level adds."""
@@ -34,6 +42,14 @@ class Choices(Stored, frozen=True, tag="choices"):
     @property
     def driver_kind(self) -> DriverKind:
         return "category"
+
+    def record(self) -> dict[str, object]:
+        return {"levels": self.levels}
+
+
+def labels_of(domain: Mapping[str, Span | Choices]) -> dict[str, list[str]]:
+    """The known levels of each category."""
+    return {driver: extent.levels for driver, extent in domain.items() if isinstance(extent, Choices)}
 
 
 class Pattern(Stored, frozen=True):

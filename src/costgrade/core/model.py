@@ -1,14 +1,14 @@
 """A fitted model: a function, its uncertainty and the ground that it was fitted on. It is data alone."""
 
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
+from msgspec import field
 
 from costgrade.core.arrays import Floats
 from costgrade.core.dataset import DriverKind, Money, Rows
-from costgrade.core.domain import Choices, Pattern, Span
+from costgrade.core.domain import Choices, Pattern, Span, labels_of
 from costgrade.core.forecast import Forecast
-from costgrade.core.notices import Notice
 from costgrade.core.predictors import Analogues, Line, Predictor, RadialNetwork, Triad
 from costgrade.core.spread import ProportionalSpread, Spread
 from costgrade.core.terms import LOGS_COST, Form, Stored, Term, term_values
@@ -20,7 +20,8 @@ class Model(Stored, frozen=True, kw_only=True):
     """`domain` covers every candidate driver, and `terms` only those that the predictor uses.
 
     `settings` are the method's parameters, with the values that it chose for itself filled in.
-    `held_out_error` (in per cent) and `caveats` are what validation found, if it was run.
+    `mean_factor` turns a median estimate into a mean, where the method has one.
+    `held_out_error` (in per cent) and `caveats` (messages by code) are what validation found, if it was run.
     """
 
     method: str
@@ -35,8 +36,9 @@ class Model(Stored, frozen=True, kw_only=True):
     spread: Spread | ProportionalSpread
     domain: dict[str, Span | Choices]
     pattern: Pattern
+    mean_factor: float | None = None
     held_out_error: float | None = None
-    caveats: tuple[Notice, ...] = ()
+    caveats: dict[str, str] = field(default_factory=dict)
 
     @property
     def logs_cost(self) -> bool:
@@ -51,6 +53,14 @@ class Model(Stored, frozen=True, kw_only=True):
     @property
     def driver_kinds(self) -> dict[str, DriverKind]:
         return {driver: extent.driver_kind for driver, extent in self.domain.items()}
+
+    @property
+    def labels(self) -> dict[str, list[str]]:
+        return labels_of(self.domain)
+
+    @property
+    def estimate_kind(self) -> Literal["median", "mean"]:
+        return "median" if self.logs_cost and isinstance(self.spread, Spread) else "mean"
 
     @property
     def holds_rows(self) -> bool:

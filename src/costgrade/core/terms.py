@@ -18,7 +18,7 @@ Positive: TypeAlias = Annotated[float, msgspec.Meta(gt=0)]
 NonNegative: TypeAlias = Annotated[float, msgspec.Meta(ge=0)]
 
 
-class Stored(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_field="kind"):
+class Stored(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A part of a saved model. Changing a subclass's fields changes the file format."""
 
 

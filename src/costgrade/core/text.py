@@ -4,8 +4,11 @@ import math
 from collections.abc import Iterable
 
 
-def number(value: float, digits: int = 4) -> str:
-    """`digits` significant digits, with thousands separated and no exponent at everyday sizes."""
+def number(value: float, digits: int = 4, *, trim: bool = True) -> str:
+    """`digits` significant digits, with thousands separated and no exponent at everyday sizes.
+
+    A column of figures reads better with its trailing zeros, so `trim` can be turned off.
+    """
     if not math.isfinite(value):
         return "n/a"
     if value == 0:
@@ -14,7 +17,7 @@ def number(value: float, digits: int = 4) -> str:
         return f"{value:.{digits}g}"
     decimals = max(digits - 1 - math.floor(math.log10(abs(value))), 0)
     shown = f"{value:,.{decimals}f}"
-    return shown.rstrip("0").rstrip(".") if decimals else shown
+    return shown.rstrip("0").rstrip(".") if decimals and trim else shown
 
 
 def percent(share: float) -> str:

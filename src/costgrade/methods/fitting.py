@@ -59,6 +59,7 @@ class Fitted:
             spread=self.fit.spread or spread_from_errors(held_out_errors(self.design, recipe), self.x),
             domain=domain_of(dataset),
             pattern=pattern_of(self.design),
+            mean_factor=self.fit.mean_factor,
         )
         return allow_for_unseen_levels(model, self.x)
 

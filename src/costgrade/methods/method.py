@@ -66,6 +66,7 @@ class Fit:
     used: Ints | None = None
     spread: Spread | ProportionalSpread | None = None
     chosen: Mapping[str, Setting] = field(default_factory=dict)
+    mean_factor: float | None = None
     workings: Workings | None = None
     notices: tuple[Notice, ...] = ()
 

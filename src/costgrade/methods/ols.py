@@ -23,6 +23,8 @@ def fit(problem: Problem, parameters: Parameters) -> Fit:
         Line(intercept, solution.coefficients.tolist()),
         used,
         spread,
+        # The PING factor.
+        mean_factor=float(np.exp(df / rows * noise / 2)) if problem.form == "power" else None,
         notices=column_notices(problem, used, len(used) + 1),
     )
 

@@ -8,6 +8,7 @@ import msgspec
 
 from costgrade.core.notices import Notice
 from costgrade.core.provenance import Fingerprint
+from costgrade.core.version import VERSION
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,6 +18,12 @@ class Result(ABC):
     notices: tuple[Notice, ...] = ()
     inputs: tuple[Fingerprint, ...] = ()
     seed: int | None = None
+    command: str = ""
+
+    @property
+    def study(self) -> str:
+        """The name of its module, which its layout, charts and workbook share in their own packages."""
+        return type(self).__module__.rpartition(".")[2]
 
     @abstractmethod
     def _content(self) -> dict[str, object]:
@@ -24,7 +31,8 @@ class Result(ABC):
 
     def to_json(self) -> str:
         """Strict JSON: a number that does not exist is null."""
-        document = {**self._content(), "notices": self.notices, "inputs": self.inputs, "seed": self.seed}
+        origin = {"version": VERSION, "inputs": self.inputs, "seed": self.seed, "command": self.command}
+        document = {**self._content(), "notices": self.notices, "provenance": origin}
         encoded = msgspec.json.encode(document, enc_hook=lambda array: array.tolist())
         return msgspec.json.format(encoded).decode()
 

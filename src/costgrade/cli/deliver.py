@@ -1,0 +1,73 @@
+"""From a study to the screen and to files."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from costgrade.cli import options
+from costgrade.cli.terminal import plain, show
+from costgrade.core.files import FilePath, check_outputs, write_files
+from costgrade.core.model import Model
+from costgrade.exhibits import layout_of
+from costgrade.studies.result import Result
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """Where a command was asked to put its result."""
+
+    as_json: bool = False
+    details: bool = False
+    save: Path | None = None
+    report: Path | None = None
+    excel: Path | None = None
+
+    def check(self, *inputs: FilePath | None) -> None:
+        """Before the work, so that nobody waits for a result that cannot be kept."""
+        check_outputs(filter(None, [self.save, self.report, self.excel]), filter(None, inputs))
+
+    def deliver(self, result: Result, model: Model | None = None) -> None:
+        files: dict[FilePath, bytes] = {}
+        if self.save and model:
+            from costgrade.store.models import encode_model, saving_notices
+
+            files[self.save] = encode_model(model)
+            shown = replace(result, notices=(*result.notices, *saving_notices(model)))
+        else:
+            shown = result
+        write_files(files)
+        if self.as_json:
+            click.echo(shown.to_json())
+        else:
+            show(layout_of(shown), details=self.details)
+        for path in files:
+            click.echo(f"Wrote {plain(str(path))}", err=self.as_json)
+
+
+_FILE_OPTIONS = {
+    "save": ("MODEL.json", "Save the fitted model."),
+    "report": ("REPORT.html", "Write a self-contained report."),
+    "excel": ("BOOK.xlsx", "Write a workbook."),
+}
+
+
+def with_outputs(*files: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Add --json, --details and the named file options, and hand them to the command as `outputs`."""
+
+    def decorate(function: Callable[..., None]) -> Callable[..., None]:
+        @wraps(function)
+        def command(**given: Any) -> None:
+            outputs = Outputs(**{key: given.pop(key) for key in ("as_json", "details", *files)})
+            function(outputs=outputs, **given)
+
+        command = options.details(options.as_json(command))
+        for name in reversed(files):
+            metavar, text = _FILE_OPTIONS[name]
+            command = click.option(f"--{name}", type=options.FILE, metavar=metavar, help=text)(command)
+        return command
+
+    return decorate

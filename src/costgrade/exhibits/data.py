@@ -1,0 +1,40 @@
+"""The rows that a study was given."""
+
+from collections.abc import Iterator
+
+from costgrade.core.dataset import Dataset, Rows
+from costgrade.core.text import listing
+from costgrade.exhibits.layout import Column, Exhibit, Value, from_columns
+from costgrade.exhibits.predict import in_money
+
+
+def data_exhibits(past: Dataset, new: Rows) -> Iterator[Exhibit]:
+    yield from_columns(
+        "data",
+        f"Past programmes{in_money(past.money)}",
+        [
+            (Column("Programme"), past.rows.names),
+            (Column(past.cost_name, "exact"), past.cost),
+            *_drivers(past, past.rows),
+        ],
+        f"Excluded: {listing(past.excluded, len(past.excluded))}."
+        if past.excluded
+        else "No programme was excluded by name.",
+        detail=True,
+    )
+    if len(new):
+        yield from_columns(
+            "new-rows",
+            "Rows to estimate",
+            [(Column("Programme"), new.names), *_drivers(past, new)],
+            detail=True,
+        )
+
+
+def _drivers(past: Dataset, rows: Rows) -> list[tuple[Column, list[Value]]]:
+    return [
+        (Column(driver), rows.categories[driver].tolist())
+        if kind == "category"
+        else (Column(driver, "exact"), rows.numbers[driver].tolist())
+        for driver, kind in past.drivers.items()
+    ]

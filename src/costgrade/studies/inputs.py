@@ -1,0 +1,67 @@
+"""The options that every cost study takes, and the reading of its tables."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypedDict
+
+from costgrade.core.dataset import join_rows
+from costgrade.core.domain import labels_of
+from costgrade.methods.extent import domain_of
+from costgrade.methods.recipe import GivenPriors, GivenSigns, Recipe, make_recipe
+from costgrade.tables.programmes import Programmes, read_new_rows, read_programmes
+from costgrade.tables.reader import Source
+
+
+class TableOptions(TypedDict, total=False):
+    cost: str | None
+    drivers: Sequence[str] | None
+    exclude: Sequence[str]
+    sheet: str | None
+    unit: str | None
+    year: str | None
+    index: Source | None
+    base_year: int | None
+
+
+class FitOptions(TableOptions, total=False):
+    method: str
+    form: str
+    parameters: Mapping[str, object] | None
+    signs: GivenSigns | None
+    priors: GivenPriors | None
+    seed: int
+
+
+def prepare(table: Source, options: FitOptions, new: Source | None = None) -> tuple[Programmes, Recipe]:
+    given: dict[str, Any] = dict(options)
+    if unknown := given.keys() - FitOptions.__optional_keys__:
+        known = ", ".join(sorted(FitOptions.__optional_keys__))
+        raise TypeError(
+            f"Unknown option {min(unknown)!r}. The options are {known}; a method's own go in parameters."
+        )
+    reading = {key: given.pop(key) for key in TableOptions.__optional_keys__ & given.keys()}
+    recipe = make_recipe(**given)
+    programmes = read_with_new_rows(table, new, reading)
+    recipe.check_against(programmes.past)
+    return programmes, recipe
+
+
+def read_with_new_rows(table: Source, new: Source | None, options: Mapping[str, Any]) -> Programmes:
+    """The table's own rows to estimate come first, then those of `new`."""
+    programmes = read_programmes(table, **options)
+    if new is None:
+        return programmes
+    more = read_new_rows(new, programmes.past.drivers, labels=labels_of(domain_of(programmes.past)))
+    return replace(
+        programmes,
+        new=join_rows(programmes.new, more.rows),
+        notices=(*programmes.notices, *more.notices),
+        inputs=(*programmes.inputs, more.table.fingerprint),
+    )
+
+
+def paths_among(*sources: Source | None) -> tuple[Path, ...]:
+    """The files that an output must never replace."""
+    return tuple(Path(source).resolve() for source in sources if isinstance(source, str | os.PathLike))

@@ -1,0 +1,100 @@
+"""The fitted model as users hold it."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Unpack
+
+from costgrade.core import equation
+from costgrade.core.dataset import Rows
+from costgrade.core.estimates import estimate_rows
+from costgrade.core.files import FilePath, Upload, check_outputs, write_files
+from costgrade.core.forecast import DEFAULT_LEVEL
+from costgrade.core.model import Model
+from costgrade.core.notices import Notice
+from costgrade.core.provenance import Fingerprint
+from costgrade.methods.fitting import fit_dataset
+from costgrade.store.models import encode_model, read_model, saving_notices
+from costgrade.studies.command import command_line
+from costgrade.studies.inputs import FitOptions, paths_among, prepare
+from costgrade.studies.predict import Prediction, standing_notices
+from costgrade.tables.programmes import read_new_rows
+from costgrade.tables.reader import Source
+from costgrade.validation.concerns import fit_notices
+
+_UNSAVED = Fingerprint("model.json", "")
+
+
+@dataclass(frozen=True, repr=False)
+class CostModel:
+    """A fitted cost model. `notices` says what to know about it, and `sources` which files it was fitted on."""
+
+    fitted: Model
+    notices: tuple[Notice, ...] = ()
+    fingerprint: Fingerprint = _UNSAVED
+    sources: tuple[FilePath, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"<{self.fitted.method} model: {self.equation}>"
+
+    @property
+    def equation(self) -> str:
+        return equation.equation_text(self.fitted)
+
+    @property
+    def intercept(self) -> float | None:
+        return equation.intercept(self.fitted)
+
+    @property
+    def coefficients(self) -> dict[str, float]:
+        return equation.coefficients(self.fitted)
+
+    def predict(
+        self,
+        new: Source,
+        level: float = DEFAULT_LEVEL,
+        *,
+        budget: float | None = None,
+        sheet: str | None = None,
+    ) -> Prediction:
+        """Estimate every row of `new`, whose columns are matched by name."""
+        rows, notices, source = self.read(new, sheet)
+        estimates = estimate_rows(self.fitted, rows, level, budget)
+        return Prediction(
+            fitted=self.fitted,
+            estimates=estimates,
+            notices=(*estimates.notices, *notices),
+            inputs=(self.fingerprint, source),
+            command=command_line(
+                "predict", self.fingerprint, source, level=level, budget=budget, sheet=sheet
+            ),
+        )
+
+    def read(self, new: Source, sheet: str | None = None) -> tuple[Rows, tuple[Notice, ...], Fingerprint]:
+        """New rows in this model's drivers, with the notices of both the table and the model."""
+        found = read_new_rows(new, self.fitted.driver_kinds, sheet=sheet, labels=self.fitted.labels)
+        return found.rows, (*found.notices, *standing_notices(self.fitted)), found.table.fingerprint
+
+    def save(self, path: FilePath) -> None:
+        """Write versioned JSON. Warns if the method is made of the training rows, so that the file holds them."""
+        check_outputs([path], self.sources)
+        write_files({path: encode_model(self.fitted)})
+        for notice in saving_notices(self.fitted):
+            warnings.warn(notice.message, stacklevel=2)
+
+
+def fit(table: Source, **options: Unpack[FitOptions]) -> CostModel:
+    """Fit a model, doing only the work that predicting needs. `estimate` validates it too."""
+    programmes, recipe = prepare(table, options)
+    fitted = fit_dataset(programmes.past, recipe)
+    notices = (*programmes.notices, *fit_notices(fitted))
+    return CostModel(fitted.model, notices, sources=paths_among(table, options.get("index")))
+
+
+def load(path: FilePath | Upload) -> CostModel:
+    """Open a saved model."""
+    model, fingerprint = read_model(path)
+    return CostModel(model, standing_notices(model), fingerprint)
+
+
+def as_model(model: CostModel | FilePath | Upload) -> CostModel:
+    return model if isinstance(model, CostModel) else load(model)

@@ -1,0 +1,165 @@
+"""From a plan's entries to elements that can be simulated."""
+
+import math
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from costgrade.core.arrays import Floats
+from costgrade.core.dataset import Money
+from costgrade.core.errors import CostgradeError
+from costgrade.core.estimates import estimate_rows
+from costgrade.core.model import Model
+from costgrade.core.notices import Notice
+from costgrade.core.provenance import Fingerprint
+from costgrade.core.text import listing
+from costgrade.core.triangle import Triangle
+from costgrade.risk.elements import Element, ModelledElement, StatedElement
+from costgrade.risk.simulation import conflicting
+from costgrade.store.models import read_model
+from costgrade.store.plans import ElementEntry, Plan, convert_entry
+from costgrade.studies.predict import standing_notices
+from costgrade.tables.cells import key
+
+T = TypeVar("T", str, int)
+
+
+@dataclass(frozen=True)
+class ResolvedPlan:
+    elements: list[Element]
+    correlations: Floats
+    money: Money
+    model_files: dict[Path, Fingerprint]
+    notices: tuple[Notice, ...]
+
+
+def resolve(plan: Plan, folder: Path) -> ResolvedPlan:
+    """Models are found relative to `folder`."""
+    elements: list[Element] = []
+    opened: dict[Path, tuple[Model, Fingerprint]] = {}
+    notices: list[Notice] = []
+    for entry in plan.elements:
+        try:
+            if entry.model is None:
+                elements.append(_stated(entry, plan))
+                continue
+            path = folder / entry.model
+            opened[path] = opened.get(path) or read_model(path)
+            elements.append(element := _modelled(entry, opened[path][0], plan))
+            notices += _model_notices(element)
+        except CostgradeError as error:
+            where = "" if error.place in (None, plan.place) else f"{error.place}: "
+            problem = f"Element '{entry.name}': {where}{error.problem}"
+            raise CostgradeError(error.code, problem, error.remedy, plan.place) from error
+    money = _one_money(plan, elements)
+    notices += _unstated_money(elements, money)
+    files = {path: fingerprint for path, (_, fingerprint) in opened.items()}
+    return ResolvedPlan(elements, _correlations(plan), money, files, tuple(notices))
+
+
+def _triangle(value: object, name: str, plan: Plan) -> Triangle:
+    if isinstance(value, int | float):
+        value = dict.fromkeys(("low", "likely", "high"), float(value))
+    elif isinstance(value, str):
+        raise CostgradeError(
+            "bad-plan", f"{name} must be a number, not the text '{value}'.", "Remove the quotes."
+        )
+    return convert_entry(value, Triangle, name, plan.place)
+
+
+def _stated(entry: ElementEntry, plan: Plan) -> StatedElement:
+    cost = _triangle(entry.cost, "cost", plan)
+    if cost.low < 0:
+        raise CostgradeError("bad-plan", f"its cost goes down to {cost.low:g}.", "A cost cannot be negative.")
+    return StatedElement(entry.name, cost)
+
+
+def _modelled(entry: ElementEntry, model: Model, plan: Plan) -> ModelledElement:
+    numbers, categories = {}, {}
+    for name, value in entry.drivers.items():
+        driver = _spelling(name, model.domain)
+        if driver not in model.domain:
+            known = f"It needs {listing(model.drivers) or 'none'}."
+            raise CostgradeError("unknown-driver", f"its model has no driver '{name}'.", known)
+        if driver in model.labels:
+            label = convert_entry(value, str, driver, plan.place)
+            categories[driver] = _spelling(label, model.labels[driver])
+        else:
+            numbers[driver] = _triangle(value, driver, plan)
+    return ModelledElement(entry.name, model, numbers, categories)
+
+
+def _spelling(given: str, known: Collection[str]) -> str:
+    return given if given in known else next((name for name in known if key(name) == key(given)), given)
+
+
+def _model_notices(element: ModelledElement) -> Iterator[Notice]:
+    likely, ends = (estimate_rows(element.model, rows) for rows in (element.at_likely(), element.at_ends()))
+    if math.isnan(likely.point[0]):
+        raise CostgradeError(
+            "unusable-estimate", "its model gives no usable cost at the likely drivers.", "Check them."
+        )
+    said = {notice.code for notice in likely.notices} | {"range-reaches-zero"}
+    yield from (notice for notice in likely.notices if notice.code != "range-reaches-zero")
+    yield from (notice for notice in ends.notices if notice.code not in said)
+    for notice in standing_notices(element.model):
+        yield Notice(notice.code, f"{element.name}: {notice.message}", notice.severity)
+
+
+def _one_money(plan: Plan, elements: list[Element]) -> Money:
+    stated = {"the plan": Money(plan.unit, plan.base_year)}
+    for entry, element in zip(plan.elements, elements, strict=True):
+        stated[f"'{entry.name}'"] = Money(entry.unit, entry.base_year)
+        if isinstance(element, ModelledElement):
+            stated[f"the model of '{entry.name}'"] = element.model.money
+    years = {who: money.base_year for who, money in stated.items() if money.base_year is not None}
+    units = {who: money.unit for who, money in stated.items() if money.unit}
+    return Money(
+        _agreed(units, "mixed-units", "units", "Give every cost in one unit, spelt one way.", plan),
+        _agreed(years, "mixed-dollar-years", "dollar years", "Bring every cost to one --base-year.", plan),
+    )
+
+
+def _agreed(values: dict[str, T], code: str, what: str, remedy: str, plan: Plan) -> T | None:
+    first = next(iter(values), "")
+    for who, value in values.items():
+        if value != values[first]:
+            raise plan.refusal(
+                code, f"The {what} are mixed", f"{first} is in {values[first]}, and {who} in {value}", remedy
+            )
+    return values.get(first)
+
+
+def _unstated_money(elements: list[Element], money: Money) -> Iterator[Notice]:
+    if vague := [e.name for e in elements if isinstance(e, ModelledElement) and e.model.money != money]:
+        message = (
+            f"The model of {listing(vague)} does not say that its costs are in {money}. They are taken to be."
+        )
+        yield Notice("unstated-money", message)
+
+
+def _correlations(plan: Plan) -> Floats:
+    position = {element.name: index for index, element in enumerate(plan.elements)}
+    matrix = np.full((len(position), len(position)), plan.correlation)
+    np.fill_diagonal(matrix, 1.0)
+    for pair in plan.pairs:
+        first, second = (position[name] for name in pair.between)
+        matrix[first, second] = matrix[second, first] = pair.correlation
+    if names := [plan.elements[index].name for index in conflicting(matrix)]:
+        pairs = [
+            f"{p.between[0]} with {p.between[1]} at {p.correlation:g}"
+            for p in plan.pairs
+            if set(p.between) <= set(names)
+        ]
+        if len(pairs) < math.comb(len(names), 2):
+            pairs.append(f"the general correlation of {plan.correlation:g}")
+        raise plan.refusal(
+            "impossible-correlation",
+            f"The correlations among {listing(names)} are impossible",
+            f"no costs can have {listing(pairs)} all at once",
+            "Bring them closer to each other, or to zero.",
+        )
+    return matrix

@@ -1,0 +1,110 @@
+"""Roll uncertain elements up into the distribution of a programme's total cost."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from costgrade.core.arrays import DEFAULT_SEED, Floats
+from costgrade.core.dataset import Money
+from costgrade.core.errors import CostgradeError
+from costgrade.core.files import FilePath
+from costgrade.core.forecast import DEFAULT_LEVEL, check_budget, check_level
+from costgrade.core.notices import Notice
+from costgrade.core.progress import Progress, silent
+from costgrade.core.text import percent
+from costgrade.risk.elements import ERROR_TAIL, Element, ModelledElement
+from costgrade.risk.simulation import simulate
+from costgrade.risk.summary import Contribution, Total, contributions, summarise_total
+from costgrade.store.plans import Plan, read_plan
+from costgrade.studies.command import command_line
+from costgrade.studies.plan import resolve
+from costgrade.studies.result import Result
+
+DEFAULT_DRAWS = 100_000
+FEWEST_DRAWS = 1000
+MOST_DRAWS_IN_ALL = 50_000_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class RiskResult(Result):
+    """`sources` are the model files that the plan names."""
+
+    plan: Plan
+    definitions: list[Element]
+    money: Money
+    draws: int
+    total: Total
+    elements: list[Contribution]
+    sources: tuple[Path, ...]
+
+    def _content(self) -> dict[str, object]:
+        return {
+            "total": self.total,
+            "elements": self.elements,
+            "draws": self.draws,
+            "correlation": self.plan.correlation,
+            "pairs": self.plan.pairs,
+            "unit": self.money.unit,
+            "base_year": self.money.base_year,
+        }
+
+
+def roll_up(
+    plan: FilePath,
+    *,
+    budget: float | None = None,
+    level: float = DEFAULT_LEVEL,
+    draws: int = DEFAULT_DRAWS,
+    seed: int = DEFAULT_SEED,
+    progress: Progress = silent,
+) -> RiskResult:
+    """Simulate the plan in a TOML file."""
+    check_level(level)
+    check_budget(budget)
+    entries = read_plan(plan)
+    resolved = resolve(entries, Path(plan).parent)
+    elements = resolved.elements
+    most = MOST_DRAWS_IN_ALL // len(elements)
+    if not FEWEST_DRAWS <= draws <= most:
+        raise CostgradeError(
+            "bad-draws", f"Cannot take {draws:,} draws.", f"For this plan, give {FEWEST_DRAWS:,} to {most:,}."
+        )
+    costs = simulate(elements, resolved.correlations, draws, seed, progress)
+    notices = (*resolved.notices, *_simulation_notices(elements, costs))
+    np.maximum(costs, 0, out=costs)
+    totals = costs.sum(axis=0)
+    return RiskResult(
+        plan=entries,
+        definitions=elements,
+        money=resolved.money,
+        draws=totals.size,
+        total=summarise_total(totals, sum(element.likely for element in elements), level, budget),
+        elements=contributions(elements, costs),
+        sources=tuple(resolved.model_files),
+        notices=notices,
+        inputs=(entries.fingerprint, *resolved.model_files.values()),
+        seed=seed,
+        command=command_line("risk", entries.fingerprint, budget=budget, level=level, draws=draws, seed=seed),
+    )
+
+
+def _simulation_notices(elements: list[Element], costs: Floats) -> Iterator[Notice]:
+    for element, own in zip(elements, costs, strict=True):
+        if not own.max() < 1e100:
+            raise CostgradeError(
+                "unusable-estimate", f"Element '{element.name}' has no bounded cost.", "Check its drivers."
+            )
+        if share := float(np.mean(own < 0)):
+            yield Notice(
+                "range-reaches-zero",
+                f"{element.name}: {percent(share)} of its draws were negative, and count as 0.",
+            )
+    if any(isinstance(element, ModelledElement) for element in elements):
+        yield Notice(
+            "truncated-error",
+            f"Each model's own error is included, held between its {percent(ERROR_TAIL)} and {percent(1 - ERROR_TAIL)} "
+            "points. The mean, the standard deviation and the shares of risk depend on that; percentiles hardly do.",
+            "note",
+        )

@@ -1,0 +1,142 @@
+"""How each driver moves an estimate, the others staying as they are."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from costgrade.core.arrays import Floats
+from costgrade.core.dataset import Rows
+from costgrade.core.domain import Choices
+from costgrade.core.errors import CostgradeError
+from costgrade.core.estimates import Estimates, estimate_rows
+from costgrade.core.files import FilePath, Upload
+from costgrade.core.forecast import DEFAULT_LEVEL
+from costgrade.core.model import Model
+from costgrade.core.notices import Notice
+from costgrade.studies.command import command_line
+from costgrade.studies.model import CostModel, as_model
+from costgrade.studies.predict import Prediction
+from costgrade.tables.reader import Source
+
+DEFAULT_STEP = 0.10
+MOST_ROWS = 1000
+
+
+@dataclass(frozen=True)
+class Effect:
+    """The cost with one driver a step down and up, and at the two ends of its past range.
+
+    A category's ends are its cheapest and dearest levels. A cost that is not usable, or a step that means nothing
+    (of a category or a flag), is NaN.
+    """
+
+    driver: str
+    value: float | str
+    cost_down: float
+    cost_up: float
+    down_pct: float
+    up_pct: float
+    low: float | str
+    high: float | str
+    cost_at_low: float
+    cost_at_high: float
+    swing: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class SensitivityResult(Prediction):
+    """`effects` has a list for each row, the widest swing first."""
+
+    step: float
+    effects: list[list[Effect]]
+
+    def _content(self) -> dict[str, object]:
+        rows = zip(self.names, self.point, self.effects, strict=True)
+        return {
+            **super()._content(),
+            "step": self.step,
+            "sensitivity": [
+                {"name": name, "point": point, "drivers": effects} for name, point, effects in rows
+            ],
+        }
+
+
+def sensitivity(
+    model: CostModel | FilePath | Upload,
+    new: Source,
+    *,
+    step: float = DEFAULT_STEP,
+    level: float = DEFAULT_LEVEL,
+    sheet: str | None = None,
+) -> SensitivityResult:
+    """Move each driver by `step` of its value (a date by one year), and across its past range."""
+    if not 0 < step < 1:
+        raise CostgradeError(
+            "bad-step", f"The step must lie between 0 and 1, not {step:g}.", "For ±10%, give 0.1."
+        )
+    saved = as_model(model)
+    rows, notices, source = saved.read(new, sheet)
+    if len(rows) > MOST_ROWS:
+        raise CostgradeError(
+            "too-many-rows",
+            f"Sensitivity takes at most {MOST_ROWS:,} rows; there are {len(rows):,}.",
+            "Give fewer.",
+        )
+    estimates = estimate_rows(saved.fitted, rows, level)
+    by_driver = [_effects(saved.fitted, estimates, driver, step) for driver in saved.fitted.drivers]
+    effects = [
+        sorted((effects[row] for effects in by_driver), key=lambda effect: -effect.swing)
+        for row in range(len(rows))
+    ]
+    if any(math.isnan(e.cost_at_low + e.cost_at_high) for effects in by_driver for e in effects):
+        message = "At the end of some driver's range the equation gives zero or less. No cost is shown there."
+        notices += (Notice("unusable-estimate", message),)
+    return SensitivityResult(
+        fitted=saved.fitted,
+        estimates=estimates,
+        step=step,
+        effects=effects,
+        notices=(*estimates.notices, *notices),
+        inputs=(saved.fingerprint, source),
+        command=command_line("sensitivity", saved.fingerprint, source, step=step, level=level, sheet=sheet),
+    )
+
+
+def _effects(model: Model, estimates: Estimates, driver: str, step: float) -> list[Effect]:
+    rows, extent = estimates.rows, model.domain[driver]
+    count = len(rows)
+    stepped = np.full((2, count), np.nan)
+    if isinstance(extent, Choices):
+        values = rows.categories[driver].tolist()
+        by_level = np.array([_costs(model, rows, driver, np.full(count, level)) for level in extent.levels])
+        ends = np.array(extent.levels)[[by_level.argmin(axis=0), by_level.argmax(axis=0)]]
+    else:
+        values = rows.numbers[driver].tolist()
+        ends = np.repeat([[extent.low], [extent.high]], count, axis=1)
+        if extent.role != "flag":
+            move = 1.0 if extent.role == "date" else step * np.abs(rows.numbers[driver])
+            stepped = np.array(
+                [_costs(model, rows, driver, rows.numbers[driver] + way * move) for way in (-1, 1)]
+            )
+    at_ends = np.array([_costs(model, rows, driver, end) for end in ends])
+    swing = np.ptp(np.maximum(at_ends, 0), axis=0)
+    stepped, at_ends = (np.where(costs > 0, costs, np.nan) for costs in (stepped, at_ends))
+    changes = 100 * (stepped / estimates.point - 1)
+    columns = [
+        values,
+        *stepped.tolist(),
+        *changes.tolist(),
+        *ends.tolist(),
+        *at_ends.tolist(),
+        swing.tolist(),
+    ]
+    return [Effect(driver, *fields) for fields in zip(*columns, strict=True)]
+
+
+def _costs(model: Model, rows: Rows, driver: str, values: NDArray[Any]) -> Floats:
+    if driver in rows.categories:
+        return model.forecast(replace(rows, categories={**rows.categories, driver: values})).point
+    return model.forecast(replace(rows, numbers={**rows.numbers, driver: values})).point

@@ -1,0 +1,83 @@
+"""Teach a saved RBF network more programmes, without the table that it came from."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from costgrade.core.dataset import Dataset
+from costgrade.core.estimates import Estimates, estimate_rows
+from costgrade.core.files import FilePath, Upload
+from costgrade.core.notices import Notice
+from costgrade.core.text import listing
+from costgrade.methods.online import network_of, teach
+from costgrade.studies.command import command_line
+from costgrade.studies.inputs import paths_among
+from costgrade.studies.model import CostModel, as_model
+from costgrade.studies.predict import model_record, standing_notices
+from costgrade.studies.result import Result
+from costgrade.tables.programmes import read_more_programmes
+from costgrade.tables.reader import Source
+
+
+@dataclass(frozen=True, kw_only=True)
+class UpdateResult(Result):
+    """`before` is what the network estimated for the new programmes before it learnt them."""
+
+    model: CostModel
+    learnt: Dataset
+    before: Estimates
+    clusters_before: int
+    clusters: int
+
+    def _content(self) -> dict[str, object]:
+        learnt = zip(self.learnt.rows.names, self.learnt.cost, self.before.point, strict=True)
+        return {
+            "model": model_record(self.model.fitted),
+            "learnt": [
+                {"name": name, "actual": cost, "estimate_before": point} for name, cost, point in learnt
+            ],
+            "clusters_before": self.clusters_before,
+            "clusters": self.clusters,
+        }
+
+
+def update(
+    model: CostModel | FilePath | Upload,
+    rows: Source,
+    *,
+    sheet: str | None = None,
+    year: str | None = None,
+    index: Source | None = None,
+) -> UpdateResult:
+    """The result's `model` is the extended network. `year` and `index` bring the costs to the model's base year."""
+    saved = as_model(model)
+    old = saved.fitted
+    clusters_before = len(network_of(old).centres)
+    needed = {driver: old.driver_kinds[driver] for driver in old.drivers}
+    more = read_more_programmes(rows, needed, old.cost_name, sheet=sheet, labels=old.labels)
+    before = estimate_rows(old, more.past.rows)
+    new = teach(old, more.past)
+    return UpdateResult(
+        model=CostModel(new, standing_notices(new), sources=paths_among(rows, index)),
+        learnt=more.past,
+        before=before,
+        clusters_before=clusters_before,
+        clusters=len(network_of(new).centres),
+        notices=(*more.notices, *_notices(before), *standing_notices(new)),
+        inputs=(saved.fingerprint, *more.inputs),
+        command=command_line(
+            "update", saved.fingerprint, more.inputs[0], sheet=sheet, year=year, index=index
+        ),
+    )
+
+
+def _notices(before: Estimates) -> Iterator[Notice]:
+    yield Notice(
+        "network-limits",
+        "The rows were learnt in order, under the saved scaling and radius. To choose those afresh and validate "
+        "the result, run estimate on the whole table.",
+        "note",
+    )
+    named = zip(before.rows.names, before.warnings, strict=True)
+    if strangers := [name for name, codes in named if "unseen-category" in codes]:
+        message = f"Learnt as an average category, because the network has no input for theirs: {listing(strangers)}."
+        yield Notice("unseen-category", message)
