@@ -18,6 +18,7 @@ def column(*cells, delimiter=";", beside="1"):
     ("cells", "values"),
     [
         (["$1,200", "$950.50"], [1200, 950.5]),
+        (["$1,200", "$950"], [1200, 950]),
         (["1 200,5", "3"], [1200.5, 3]),
         (["1\u00a0200", "1\u202f200\u202f000"], [1200, 1_200_000]),
         (["1.2E3", "5e-2"], [1200, 0.05]),
@@ -60,6 +61,11 @@ def test_another_column_or_the_comma_delimiter_settles_it():
     assert column("1.234", beside="2.5").values[0] == 1.234
     assert column("1.234", "2.068", delimiter=",").values.tolist() == [1.234, 2.068]
     assert column("1,200", delimiter=",").values[0] == 1200
+
+
+def test_a_decimal_comma_in_a_comma_delimited_file_reopens_the_question():
+    with pytest.raises(CostgradeError, match="could be 2068"):
+        column("2.068", delimiter=",", beside="1,2")
 
 
 def test_an_outline_number_says_nothing_about_decimal_marks():

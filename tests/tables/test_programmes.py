@@ -87,6 +87,8 @@ def test_where_names_come_from():
         "g",
     )
     assert read_programmes(pd.DataFrame(numbers, index=list("abcdefg"))).new.names == ("g",)
+    models = {"Aircraft": [707, 727, 737, 747, 757, "A320", 797]}
+    assert read_programmes(file(models | numbers)).new.names == ("797",)
     twice = read_programmes(edited("name", B="A"))
     assert (twice.past.rows.names[:2], codes(twice)) == (("A (row 2)", "A (row 3)"), ["repeated-name"])
 
@@ -262,6 +264,13 @@ def test_new_rows_are_matched_by_name_and_read_as_the_models_kinds():
         "type": ["Jet"],
         "block": ["2"],
     }
+
+
+def test_no_row_to_estimate_is_taken_for_a_summary():
+    cases = file({"case": ["Low", "High", "Mean", "Max"], "mass": [1, 3, 2, 3]})
+    assert read_new_rows(cases, {"mass": "number"}).rows.names == ("Low", "High", "Mean", "Max")
+    rows = read_new_rows(pd.DataFrame({"mass": [1, None, 3]}), {"mass": "number"}).rows
+    np.testing.assert_array_equal(rows.numbers["mass"], [1, np.nan, 3])
 
 
 def test_a_unit_typed_in_a_new_row_is_not_silently_dropped():

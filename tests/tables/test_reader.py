@@ -102,6 +102,8 @@ def test_dif_and_sylk():
         CLEAN + "Sum,1600,11\nAverage,400,3.7\nMax,900,7\n",
         CLEAN.replace("Total Recall", "Fighters total,300,4\nBombers,,\nTotal Recall"),
         CLEAN.replace("Delta", HEADER + "Delta"),
+        CLEAN.replace("Delta", "\nTo estimate\nname,mass\nDelta"),
+        CLEAN.replace(",", "|"),
         CLEAN + "* provisional\nSource: audit office, 2019\n\nChecked by:,Finance\n",
         CLEAN.replace("900,", "900") + "\x1a",
     ],
@@ -149,6 +151,7 @@ def test_a_sparse_scheme_keeps_every_row():
             ("name", "Wing span", "Wing area", "Tail span", "Tail area"),
             1,
         ),
+        ("name mass cost\nA 1 2\n", ("name", "mass", "cost"), 1),
         ("d,D\n1,2\n", ("d", "D"), 1),
     ],
 )

@@ -53,19 +53,21 @@ def without_remarks(grid: Grid, header: Line, body: Sequence[Line]) -> tuple[lis
     for index, line in enumerate(body):
         if index >= end or _is_remark(line, width):
             remarks.append(line)
-        elif line.cells != header.cells:
+        elif any(cell not in ("", header.cell(column)) for column, cell in enumerate(line.cells)):
             kept.append(line)
     return kept, left_out("text-row", remarks, "headings or notes", grid)
 
 
-def without_totals(grid: Grid, body: Sequence[Line]) -> tuple[list[Line], list[Notice]]:
+def without_totals(grid: Grid, body: Sequence[Line], *, summaries: bool) -> tuple[list[Line], list[Notice]]:
     """'Total' is always a total. 'Fighters total', 'Average' or 'Total Recall' is one only if its numbers agree."""
     kept: list[Line] = []
     totals: list[Line] = []
     section = false_leads = 0
     for index, line in enumerate(body):
         is_total = _TOTAL.fullmatch(_label(line)) is not None
-        worth_checking = false_leads < _MOST_FALSE_LEADS or index >= len(body) - _MOST_FALSE_LEADS
+        worth_checking = summaries and (
+            false_leads < _MOST_FALSE_LEADS or index >= len(body) - _MOST_FALSE_LEADS
+        )
         if not is_total and len(kept) > 1 and worth_checking and (summary := _claimed_summary(line, kept[0])):
             is_total = any(_agrees(line, above, summary) for above in (kept[section:], kept))
             false_leads += not is_total

@@ -49,7 +49,7 @@ def read_text_grid(file: Upload) -> Grid:
 def _split(text: str, origin: Place) -> Grid:
     if hint := _HINT.match(text):  # Excel hides this line, so rows are counted from the next
         text, delimiter = text[hint.end() :], hint[1]
-    elif origin.source.lower().endswith(".prn"):
+    elif origin.source.lower().endswith(".prn") or _is_spaced(text[:_SAMPLE_LENGTH]):
         check_size(text.count("\n"), 0, origin, MOST_LINES)
         return Grid(origin, _lines(split_fixed_width(text), origin))
     else:
@@ -67,11 +67,19 @@ def _split(text: str, origin: Place) -> Grid:
     return grid
 
 
+def _is_spaced(sample: str) -> bool:
+    """Whether there is no delimiter, and yet more than one value to a line."""
+    return (
+        not set(_DELIMITERS) & set(sample)
+        and re.search(r"[^\W\d]\S* +[\d.]+ +\d|\d  +\d", sample) is not None
+    )
+
+
 def _delimiter(text: str) -> str:
     sample = text[:_SAMPLE_LENGTH]
     present = [delimiter for delimiter in _DELIMITERS if delimiter in sample]
     if len(present) < 2:  # the sniffer is slow to import, and has nothing to choose between
-        return "".join(present) or ","
+        return "".join(present) or ("|" if "|" in sample else ",")
     from clevercsv import Sniffer
 
     dialect = Sniffer().sniff(sample, delimiters=present)

@@ -16,7 +16,7 @@ from costgrade.tables.table import Table
 _ORIGIN = Place("the data")
 
 
-def read_frame(source: object) -> Table:
+def read_frame(source: object, *, to_estimate: bool) -> Table:
     """The header is row 1, as it would be in a spreadsheet."""
     if isinstance(source, Mapping):
         columns = _of_mapping(source)
@@ -28,9 +28,10 @@ def read_frame(source: object) -> Table:
         columns = _of_frame(source)
     check_size(max((len(values) for _, values in columns), default=0), len(columns), _ORIGIN)
     rows = zip(*([cell_text(_cell(name)), *map(_cell, values)] for name, values in columns), strict=True)
-    lines = [line for number, row in enumerate(rows, 1) if (line := Line(number, list(row))).filled()]
+    lines = [Line(number, list(row)) for number, row in enumerate(rows, 1)]
+    lines = [line for line in lines if to_estimate or line.filled()]
     fingerprint = Fingerprint(_ORIGIN.source, hashlib.sha256(ascii(lines).encode()).hexdigest())
-    return build_table(Grid(_ORIGIN, lines), fingerprint, from_python=True)
+    return build_table(Grid(_ORIGIN, lines), fingerprint, from_python=True, to_estimate=to_estimate)
 
 
 def _cell(value: object) -> Cell:

@@ -14,7 +14,9 @@ from costgrade.tables.header_row import find_header, first_line_header
 from costgrade.tables.table import Column, Table
 
 
-def build_table(grid: Grid, fingerprint: Fingerprint, *, from_python: bool = False) -> Table:
+def build_table(
+    grid: Grid, fingerprint: Fingerprint, *, from_python: bool = False, to_estimate: bool = False
+) -> Table:
     """A table made in Python has its header first, and no titles, units row or footnotes."""
     if not grid.lines:
         raise CostgradeError(
@@ -25,7 +27,9 @@ def build_table(grid: Grid, fingerprint: Fingerprint, *, from_python: bool = Fal
     titles = left_out("above-header", list(filter(has_number, above)), "lying above the header", grid)
     body = grid.lines[header.body_start :]
     body, remarks = (body, []) if from_python else without_remarks(grid, header.line, body)
-    body, totals = without_totals(grid, body)
+    body, totals = (
+        (body, []) if from_python and to_estimate else without_totals(grid, body, summaries=not to_estimate)
+    )
     check_size(len(body), len(header.names), grid.origin)
     if grid.delimiter:
         _check_overflow(grid, header.line, body)

@@ -1,5 +1,6 @@
 """What each row is called."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
@@ -10,6 +11,8 @@ from costgrade.tables.cells import key
 from costgrade.tables.drivers import count_kinds, seldom_repeats
 from costgrade.tables.headers import says_identifier, says_name, says_notes
 from costgrade.tables.table import Table
+
+_DESIGNATION = re.compile(r"([A-Z]+-?)?\d+(-\d+)?[A-Z]*")
 
 
 def name_column(table: Table, taken: Collection[str] = ()) -> str | None:
@@ -33,7 +36,9 @@ def _is_text(table: Table, header: str) -> bool:
     if says_notes(header) and header != table.headers[0]:
         return False
     counts = count_kinds(table, header)
-    return 3 * counts["category"] > counts.total()
+    if 3 * counts["category"] > counts.total():
+        return True
+    return counts["category"] > 0 and all(map(_DESIGNATION.fullmatch, table.texts(header)))
 
 
 def _filled(table: Table, header: str) -> list[str]:

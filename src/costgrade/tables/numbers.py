@@ -17,11 +17,12 @@ from costgrade.tables.units import CURRENCY, MEASURE, SCALE, is_currency
 
 DecimalMark: TypeAlias = Literal[".", ","]
 
-_PLAIN = re.compile(r"-?(?:[0-9]+|[0-9]+\.(?:[0-9]{1,2}|[0-9]{4,})|0\.[0-9]+)")
+_PLAIN = re.compile(r"-?(?:(?P<groupable>[1-9][0-9]{0,2}\.[0-9]{3})|[0-9]+(?P<fraction>\.[0-9]+)?)")
+# 2B, with no currency, is a variant and not two billion.
 _WRITTEN = re.compile(
     rf"(?P<before>[-+(]?) ?(?P<currency>(?:{SCALE})?(?:{CURRENCY}))? ?(?P<inside>[-+(]?) ?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?)(?P<exponent>[eE][-+]?[0-9]+)?"
-    rf"(?P<after>[-)]?) ?(?P<unit>%|(?:{SCALE})? ?(?:{CURRENCY})|{SCALE}|{MEASURE})?(?P<last>\)?)"
+    rf"(?P<after>[-)]?) ?(?P<unit>%|(?:{SCALE})? ?(?:{CURRENCY})|(?!B$)(?:{SCALE})|{MEASURE})?(?P<last>\)?)"
 )
 _WITH_POINT = re.compile(
     r"(?:\d*|[1-9]\d{0,2}(?:[,' ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?"
@@ -69,9 +70,11 @@ def read_number(cell: Cell) -> Reading | None:
 def _read_text(text: str) -> Reading | None:
     if len(text) > 60:
         return None
-    if _PLAIN.fullmatch(text):
-        plain = float(text)
-        return Reading(plain, math.nan if "." in text else plain)
+    if plain := _PLAIN.fullmatch(text):  # most cells, so worth a short cut
+        point = float(text)
+        if plain["groupable"]:
+            return Reading(point, float(text.replace(".", "")))
+        return Reading(point, math.nan if plain["fraction"] else point)
     if re.search(r"\d[²³¹⁰-⁹]", text):  # a power or a footnote mark, which normalising would make a digit
         return None
     found = _WRITTEN.fullmatch(
@@ -95,6 +98,8 @@ def _read_text(text: str) -> Reading | None:
         return float(f"{sign}0{whole.translate(_BARE_DIGITS)}.{fraction}e{power}")
 
     point, comma = value(_WITH_POINT, "."), value(_WITH_COMMA, ",")
+    if found["currency"] in ("$", "US$", "£") and abs(point) > abs(comma):  # nobody means $1.20 by $1,200
+        comma = math.nan
     return Reading(point, comma, unit) if abs(point) < 1e300 or abs(comma) < 1e300 else None
 
 

@@ -113,7 +113,7 @@ def read_new_rows(
         """Of the sheets that have drivers, one with no costs holds the rows to estimate."""
         return any(map(table.find, drivers)) * (1 if has_costs(table, None) else 2)
 
-    table = read_table(source, sheet=sheet, suits=suitability)
+    table = read_table(source, sheet=sheet, suits=suitability, to_estimate=True)
     _check_not_empty(table)
     columns, notices = match_drivers(table, drivers, labels or {})
     names, name_notices = row_names(table, name_column(table, [column.header for column in columns.values()]))
@@ -167,7 +167,7 @@ def _without_rows(
 
 
 def _check_not_empty(table: Table) -> None:
-    if not len(table):
+    if not len(table) or not table.headers:
         problem = "There are no rows below the header."
         raise CostgradeError("empty-table", problem, "Add a row for each programme.", table.origin)
 

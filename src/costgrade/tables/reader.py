@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import PureWindowsPath
 from typing import Any, Protocol, TypeAlias
 
@@ -13,7 +14,7 @@ from costgrade.core.notices import Notice
 from costgrade.core.place import Place
 from costgrade.core.provenance import Fingerprint
 from costgrade.core.text import listing
-from costgrade.tables.cells import key
+from costgrade.tables.cells import Grid, key
 from costgrade.tables.delimited import read_text_grid
 from costgrade.tables.frames import read_frame
 from costgrade.tables.layout import build_table
@@ -34,35 +35,43 @@ Source: TypeAlias = FilePath | Upload | DataFrame | Mapping[str, Any] | Sequence
 
 
 def read_table(
-    source: Source, *, sheet: str | None = None, suits: Callable[[Table], int] | None = None
+    source: Source,
+    *,
+    sheet: str | None = None,
+    suits: Callable[[Table], int] | None = None,
+    to_estimate: bool = False,
 ) -> Table:
-    """Read a table. Among a workbook's sheets, `suits` is true, or highest, for the kind that is wanted."""
+    """Read a table. Among a workbook's sheets, `suits` is true, or highest, for the kind that is wanted.
+
+    Rows `to_estimate` may be called Mean or Max, and those given in Python are all kept, in step with their estimates.
+    """
     if not isinstance(source, str | os.PathLike | Upload):
-        return read_frame(source)
+        return read_frame(source, to_estimate=to_estimate)
     file = read_file(source, MOST_FILE_BYTES)
     fingerprint = Fingerprint(PureWindowsPath(file.name).name, hashlib.sha256(file.content).hexdigest())
+    build = partial(build_table, fingerprint=fingerprint, to_estimate=to_estimate)
     if not is_workbook(file):
-        return build_table(read_text_grid(file), fingerprint)
+        return build(read_text_grid(file))
     book = Workbook(file)
     if sheet is None:
-        table = _choose_sheet(book, fingerprint, suits, Place(file.name))
+        table = _choose_sheet(book, build, suits, Place(file.name))
     else:
         name = next((name for name in book.names if key(name) == key(sheet)), None)
         if name is None:
             known = f"The sheets are {listing(map(repr, book.names))}."
             raise CostgradeError("unknown-sheet", f"There is no sheet '{sheet}'.", known, Place(file.name))
-        table = build_table(book.grid(sheet if sheet in book.names else name), fingerprint)
+        table = build(book.grid(sheet if sheet in book.names else name))
     return replace(table, sheet_names=book.names)
 
 
 def _choose_sheet(
-    book: Workbook, fingerprint: Fingerprint, suits: Callable[[Table], int] | None, origin: Place
+    book: Workbook, build: Callable[[Grid], Table], suits: Callable[[Table], int] | None, origin: Place
 ) -> Table:
     """The one visible sheet that holds the wanted table. Between two that do, only the user can choose."""
     tables, faults = [], []
     for name in book.visible:
         try:
-            tables.append(build_table(book.grid(name), fingerprint))
+            tables.append(build(book.grid(name)))
         except CostgradeError as error:
             if error.code != "empty-table":
                 faults.append(error)

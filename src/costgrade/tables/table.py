@@ -69,6 +69,7 @@ class Table:
 
     def find(self, name: str) -> str | None:
         """The header that means `name`, whatever its case, spacing, underscores and Unicode form."""
+        name = str(name)  # a data frame's columns may be numbered
         if name in self.columns:
             return name
         for loosen in (key, lambda text: key(text).replace("_", "")):
@@ -115,11 +116,13 @@ class Table:
         )
 
     def usual_mark(self, header: str) -> DecimalMark | None:
-        """The decimal mark shown by this column, else by the other columns of numbers, else by the format."""
-        for marks in (proven_marks(self.columns[header].readings), self._marks):
-            if len(marks) == 1:
-                return next(iter(marks))
-        return self.default_mark
+        """The decimal mark shown by this column, else by the other columns, unless the format says otherwise."""
+        own = proven_marks(self.columns[header].readings)
+        if len(own) == 1:
+            return next(iter(own))
+        if self.default_mark:
+            return self.default_mark if self.default_mark in self._marks or not self._marks else None
+        return next(iter(self._marks)) if len(self._marks) == 1 else None
 
     @cached_property
     def _marks(self) -> set[DecimalMark]:
