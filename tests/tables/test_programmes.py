@@ -42,6 +42,7 @@ def test_rows_with_an_empty_cost_are_the_ones_to_estimate():
     assert (read.past.rows.names, read.new.names) == (tuple("ABCDEF"), ("K",))
     assert read.past.cost.tolist() == [1, 2, 3, 4, 5, 6]
     assert read.new.numbers["mass"].tolist() == [35]
+    assert str(read.new.place(0, "span")) == "t.csv, cell C8"
     assert read.roles == {"name": "name", "mass": "number", "span": "number", "cost": "cost"}
     assert read.notices == ()
 

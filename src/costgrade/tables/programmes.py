@@ -192,6 +192,10 @@ def _rows(table: Table, names: Sequence[str], columns: Mapping[str, DriverColumn
         {name: column.numbers for name, column in columns.items() if column.numbers is not None},
         {name: column.labels for name, column in columns.items() if column.labels is not None},
         tuple(table.place(row) for row in range(len(table))),
+        {
+            (table.origin.source, name): table.columns[column.header].position
+            for name, column in columns.items()
+        },
     )
 
 
