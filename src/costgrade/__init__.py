@@ -11,11 +11,13 @@ if TYPE_CHECKING:
     from costgrade.core.errors import CostgradeError as CostgradeError
     from costgrade.studies.compare import compare as compare
     from costgrade.studies.estimate import estimate as estimate
+    from costgrade.studies.grade import grade as grade
     from costgrade.studies.model import CostModel as CostModel
     from costgrade.studies.model import fit as fit
     from costgrade.studies.model import load as load
     from costgrade.studies.risk import roll_up as roll_up
     from costgrade.studies.sensitivity import sensitivity as sensitivity
+    from costgrade.studies.trade import trade as trade
     from costgrade.studies.update import update as update
     from costgrade.studies.validate import stability as stability
     from costgrade.studies.validate import validate as validate
@@ -27,10 +29,12 @@ _HOMES = {
     "compare": "studies.compare",
     "estimate": "studies.estimate",
     "fit": "studies.model",
+    "grade": "studies.grade",
     "load": "studies.model",
     "roll_up": "studies.risk",
     "sensitivity": "studies.sensitivity",
     "stability": "studies.validate",
+    "trade": "studies.trade",
     "update": "studies.update",
     "validate": "studies.validate",
 }

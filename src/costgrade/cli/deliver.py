@@ -39,6 +39,14 @@ class Outputs:
             shown = replace(result, notices=(*result.notices, *saving_notices(model)))
         else:
             shown = result
+        if self.report:
+            from costgrade.report import render_report
+
+            files[self.report] = render_report(result).encode()
+        if self.excel:
+            from costgrade.excel import render_workbook
+
+            files[self.excel] = render_workbook(result)
         write_files(files)
         if self.as_json:
             click.echo(shown.to_json())

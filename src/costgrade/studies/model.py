@@ -1,11 +1,10 @@
 """The fitted model as users hold it."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Unpack
 
 from costgrade.core import equation
-from costgrade.core.dataset import Rows
 from costgrade.core.estimates import estimate_rows
 from costgrade.core.files import FilePath, Upload, check_outputs, write_files
 from costgrade.core.forecast import DEFAULT_LEVEL
@@ -17,7 +16,7 @@ from costgrade.store.models import encode_model, read_model, saving_notices
 from costgrade.studies.command import command_line
 from costgrade.studies.inputs import FitOptions, paths_among, prepare
 from costgrade.studies.predict import Prediction, standing_notices
-from costgrade.tables.programmes import read_new_rows
+from costgrade.tables.programmes import NewRows, read_new_rows
 from costgrade.tables.reader import Source
 from costgrade.validation.concerns import fit_notices
 
@@ -57,22 +56,23 @@ class CostModel:
         sheet: str | None = None,
     ) -> Prediction:
         """Estimate every row of `new`, whose columns are matched by name."""
-        rows, notices, source = self.read(new, sheet)
-        estimates = estimate_rows(self.fitted, rows, level, budget)
+        found = self.read(new, sheet)
+        source = found.table.fingerprint
+        estimates = estimate_rows(self.fitted, found.rows, level, budget)
         return Prediction(
             fitted=self.fitted,
             estimates=estimates,
-            notices=(*estimates.notices, *notices),
+            notices=(*estimates.notices, *found.notices),
             inputs=(self.fingerprint, source),
             command=command_line(
                 "predict", self.fingerprint, source, level=level, budget=budget, sheet=sheet
             ),
         )
 
-    def read(self, new: Source, sheet: str | None = None) -> tuple[Rows, tuple[Notice, ...], Fingerprint]:
+    def read(self, new: Source, sheet: str | None = None) -> NewRows:
         """New rows in this model's drivers, with the notices of both the table and the model."""
         found = read_new_rows(new, self.fitted.driver_kinds, sheet=sheet, labels=self.fitted.labels)
-        return found.rows, (*found.notices, *standing_notices(self.fitted)), found.table.fingerprint
+        return replace(found, notices=(*found.notices, *standing_notices(self.fitted)))
 
     def save(self, path: FilePath) -> None:
         """Write versioned JSON. Warns if the method is made of the training rows, so that the file holds them."""

@@ -78,7 +78,8 @@ def sensitivity(
             "bad-step", f"The step must lie between 0 and 1, not {step:g}.", "For ±10%, give 0.1."
         )
     saved = as_model(model)
-    rows, notices, source = saved.read(new, sheet)
+    found = saved.read(new, sheet)
+    rows, notices, source = found.rows, found.notices, found.table.fingerprint
     if len(rows) > MOST_ROWS:
         raise CostgradeError(
             "too-many-rows",
