@@ -70,6 +70,15 @@ def test_each_row_has_its_own_unit():
     ]
 
 
+def test_columns_in_any_order_and_loosely_typed_groups_change_nothing():
+    text = "end,II|III,I|II,start,Weight,group,indicator\n-,-,-,-,-,,\n30,20,10,0,1,A,range\n0,5,9,,1,B,delay"
+    assert read_scheme(upload(text)) == read_scheme(upload(SCHEME))
+    groups = ["Security", "security.", "Secuirty", "Subsystem 1", "Subsystem 2"]
+    scheme = read_scheme({"indicator": list("abcde"), "group": groups, "I|II": 1, "II|III": 2})
+    assert [node.key for node in scheme.group_nodes] == [groups[0], *groups[2:]]
+    assert [notice.code for notice in scheme.origin.notices] == ["similar-groups"]
+
+
 def test_weights_that_look_global_get_a_warning():
     scheme = read_scheme(upload(f"{HEADER}\na,A,0.7,0,1,2,3\nb,a,0.2,0,1,2,3\nc,B,0.1,0,1,2,3"))
     assert scheme.weights == pytest.approx([7 / 18, 2 / 18, 0.5])
@@ -141,6 +150,11 @@ def test_units_of_subjects_must_match_the_scheme():
     for row, words in [("A,0.995,4", "fractions"), ("A,99,400 ms", "is in ms")]:
         with pytest.raises(CostgradeError, match=words):
             read_subjects(upload(f"name,uptime,delay\n{row}"), scheme)
+
+
+def test_a_panel_needs_its_header():
+    with pytest.raises(CostgradeError, match=r"cell B1: .*'high' is a rating"):
+        read_panel(upload("A,high,low\nB,low,medium"), read_scheme(upload(SCHEME)))
 
 
 def test_ratings_as_words_numbers_and_clouds():

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from costgrade.core.text import counted, listing, number, percent
-from costgrade.exhibits.layout import Column, Exhibit, Layout, Value
+from costgrade.exhibits.layout import Column, Exhibit, Layout, Value, from_columns
 from costgrade.exhibits.scheme import cuts_exhibit, titled, weights_exhibit
 from costgrade.grading.assess import WEIGHT_TRIALS
 from costgrade.grading.explanation import Explanation, GroupGrade
@@ -29,7 +29,7 @@ def layout(result: GradeResult, explain: Sequence[int | str] = ()) -> Layout:
     if len(explained) < count:
         summary.insert(0, _tally(result))
     if not explained:
-        summary.append("To see what holds a subject back, choose it with --explain NAME.")
+        summary.append("For the reasons behind one subject's grade, add --explain NAME.")
     exhibits = [
         *_grades(result),
         *_rules(result),
@@ -70,34 +70,38 @@ def _sentences(result: GradeResult, row: int, each: Explanation) -> Iterator[str
 
 
 def _grades(result: GradeResult) -> Iterator[Exhibit]:
-    verdicts, count = result.assessment.verdicts, len(result.subjects)
-    columns = [
-        Column("Subject"),
-        Column("Grade"),
-        Column("Score", "number"),
-        Column("Margin", "percent"),
-        Column("Survives", "percent"),
-        *(Column(name, "percent") for name in result.scheme.grade_names),
-    ]
-    figures = np.column_stack([verdicts.score, verdicts.margin, result.assessment.stability, verdicts.shares])
-    gapped = result.missing.any(axis=1)
-    figures[gapped, :2] = figures[gapped, 3:] = np.nan
-    rows: list[list[Value]] = [
-        [name, result.label(row), *figures[row].tolist()] for row, name in enumerate(result.subjects.names)
+    verdicts, count, rule = result.assessment.verdicts, len(result.subjects), RULES[result.rule]
+    # Where values are missing these figures are the worst case, and would pass for the subject's own.
+    known = np.where(result.missing.any(axis=1), np.nan, 1)
+    shares = zip(result.scheme.grade_names, verdicts.shares.T * known, strict=True)
+    columns: list[tuple[Column, Iterable[Value] | None]] = [
+        (Column("Subject"), result.subjects.names),
+        (Column("Grade"), map(result.label, range(count))),
+        (Column("Score", "decimal"), (verdicts.score * known).tolist()),
+        (Column("Margin", "percent"), (verdicts.margin * known).tolist()),
+        (Column("Survives", "percent"), result.assessment.stability.tolist() if rule.pick else None),
+        *((Column(name, "percent"), values.tolist()) for name, values in shares),
     ]
     if result.rule == DEFAULT_RULE:
         margin = "how much of the weight would have to cross a cut to change the grade"
     else:
         margin = "the winning grade's lead in shares"
     note = (
-        f"The grade is {RULES[result.rule].summary}. The columns by grade are shares of the evidence, not "
-        f"probabilities. Margin is {margin}. Survives is how often the grade stays the same in "
-        f"{WEIGHT_TRIALS:,} trials that move every weight by up to {percent(result.weight_change)}."
+        f"The rule chooses {rule.summary}. The columns by grade are shares of the evidence, not "
+        f"probabilities. Margin is {margin}."
     )
-    if count > MOST_LISTED:
-        closest = [rows[row] for row in np.argsort(figures[:, 1], kind="stable")[:_CLOSEST]]
-        yield Exhibit("closest", f"The {_CLOSEST} closest calls", columns, closest, note)
-    yield Exhibit("grades", "Grades", columns, rows, "" if count > MOST_LISTED else note, count > MOST_LISTED)
+    if rule.pick:
+        note += (
+            f" Survives is how often the grade stays the same in {WEIGHT_TRIALS:,} trials that move every "
+            f"weight by up to {percent(result.weight_change)}."
+        )
+    everyone = from_columns("grades", "Grades", columns, note, detail=count > MOST_LISTED)
+    if everyone.detail:
+        closest = [
+            everyone.rows[row] for row in np.argsort(verdicts.margin * known, kind="stable")[:_CLOSEST]
+        ]
+        yield Exhibit("closest", f"The {_CLOSEST} closest calls", everyone.columns, closest, note)
+    yield everyone
 
 
 def _rules(result: GradeResult) -> Iterator[Exhibit]:
@@ -149,7 +153,7 @@ def _profile(result: GradeResult, explained: Sequence[Explanation]) -> Iterator[
 
 
 def _span(lowest: str | None, highest: str | None) -> str:
-    return (lowest or "none") if lowest == highest else f"{lowest} to {highest}"
+    return (lowest or "no grade") if lowest == highest else f"{lowest} to {highest}"
 
 
 def _group_grade(group: GroupGrade) -> str:
@@ -160,32 +164,31 @@ def _lifts(result: GradeResult, row: int, each: Explanation) -> Iterator[Exhibit
     if not each.held_back_by:
         return
     indicators = {indicator.name: indicator for indicator in result.scheme.indicators}
-    columns = [
-        Column("Indicator"),
-        Column("Unit"),
-        Column("Now", "exact"),
-        Column("Own grade"),
-        Column("Alone", "exact"),
-        Column("Together", "exact"),
-    ]
-    rows: list[list[Value]] = []
-    for lift in each.held_back_by:
+    alone = any(lift.alone is not None for lift in each.held_back_by)
+    jointly = sum(lift.together is not None for lift in each.held_back_by) > 1
+    main: list[list[Value]] = []
+    rest: list[list[Value]] = []
+    for rank, lift in enumerate(each.held_back_by):
         indicator = indicators[lift.indicator]
-        targets = (None if at is None else indicator.round_better(at) for at in (lift.alone, lift.together))
-        rows.append([lift.indicator, indicator.unit, lift.value, lift.own_grade, *targets])
-    useful = [each for rank, each in enumerate(rows) if rank < _LIFTS_SHOWN or each[4:] != [None, None]]
-    if any(lift.alone is not None for lift in each.held_back_by):
+        exact = [lift.alone] * alone + [lift.together] * jointly
+        targets = [None if value is None else indicator.round_better(value) for value in exact]
+        now: list[Value] = [lift.indicator, indicator.unit, lift.value, lift.own_grade]
+        if rank < _LIFTS_SHOWN or any(target is not None for target in targets):
+            main.append([*now, *targets])
+        else:
+            rest.append(now)
+    columns = [Column("Indicator"), Column("Unit"), Column("Now", "exact"), Column("Own grade")]
+    targeted = columns + [Column("Alone", "exact")] * alone + [Column("Together", "exact")] * jointly
+    if alone:
         note = f"Any one value under Alone lifts it to {each.next_grade}."
     else:
         note = f"No one of these can lift it to {each.next_grade} alone."
-    if any(lift.together is not None for lift in each.held_back_by):
-        note += " Reaching all the values under Together does."
-    yield Exhibit(
-        f"lifts-{row}", f"What holds {each.name} back from {each.next_grade}", columns, useful, note
-    )
-    if rest := [each for each in rows if each not in useful]:
+    if jointly:
+        note += f" Reaching all the values under Together lifts it{' too' * alone}."
+    yield Exhibit(f"lifts-{row}", f"What holds {each.name} back from {each.next_grade}", targeted, main, note)
+    if rest:
         title = f"Other indicators of {each.name} that are short of {each.next_grade}"
-        yield Exhibit(f"other-lifts-{row}", title, columns[:4], [each[:4] for each in rest], detail=True)
+        yield Exhibit(f"other-lifts-{row}", title, columns, rest, detail=True)
 
 
 def _levels(result: GradeResult) -> Iterator[Exhibit]:

@@ -1,9 +1,9 @@
 """Derived weights, and the part that each expert and the data had in them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from costgrade.core.text import counted, listing, percent
-from costgrade.exhibits.layout import Column, Exhibit, Layout, Value
+from costgrade.exhibits.layout import Column, Exhibit, Layout, Value, from_columns
 from costgrade.exhibits.scheme import titled
 from costgrade.studies.weights import WeightsResult
 
@@ -31,7 +31,7 @@ def layout(result: WeightsResult) -> Layout:
 def _panel(result: WeightsResult) -> Iterator[Exhibit]:
     if not result.experts:
         return
-    say = [Column("Weight", "percent"), Column("Distance", "number")]
+    say = [Column("Weight", "percent"), Column("Distance", "decimal")]
     yield Exhibit(
         "experts",
         "The panel",
@@ -56,19 +56,16 @@ def _panel(result: WeightsResult) -> Iterator[Exhibit]:
 def _weights(result: WeightsResult) -> Exhibit:
     scheme = result.scheme
     keys = [node.key for node in scheme.nodes]
-    columns: list[tuple[Column, list[Value]]] = [(Column("Group or indicator"), list(keys))]
-    if result.consensus:
-        rated = [result.consensus[key].cloud.ex if key in result.consensus else None for key in keys]
-        columns.append((Column("Rating", "number"), list(rated)))
-    if result.entropies:
-        columns.append((Column("Entropy", "number"), list(map(result.entropies.get, keys))))
-    columns += [
+    rated = {key: view.cloud.ex for key, view in result.consensus.items()}
+    columns: list[tuple[Column, Iterable[Value] | None]] = [
+        (Column("Group or indicator"), keys),
+        (Column("Rating", "decimal"), map(rated.get, keys)),
+        (Column("Entropy", "decimal"), map(result.entropies.get, keys)),
         (Column("Among siblings", "percent"), scheme.local_weights.tolist()),
         (Column("Overall", "percent"), scheme.overall_weights.tolist()),
         (Column("Overall before", "percent"), result.original.overall_weights.tolist()),
     ]
-    headings, values = zip(*columns, strict=True)
     note = "An overall weight is the product of the shares down its path."
     if result.entropies:
         note += " Entropy favours indicators on which these subjects differ most, whatever their importance."
-    return Exhibit("weights", "Weights", headings, list(zip(*values, strict=True)), note)
+    return from_columns("weights", "Weights", columns, note)

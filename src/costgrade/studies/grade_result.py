@@ -11,6 +11,7 @@ import numpy as np
 from costgrade.core.arrays import DEFAULT_SEED, Bools, Floats, Ints
 from costgrade.core.errors import CostgradeError
 from costgrade.core.parameters import Parameters
+from costgrade.core.text import listing
 from costgrade.grading import clouds, hopfield
 from costgrade.grading.assess import Assessment, missing_values
 from costgrade.grading.drops import certainty_by_grade, grade_drops
@@ -42,6 +43,10 @@ class GradeResult(Result):
     compared: Mapping[str, Assessment]
     illustrative: bool
 
+    @property
+    def study(self) -> str:
+        return "grade"
+
     @cached_property
     def grades(self) -> tuple[str | None, ...]:
         """Each subject's grade, or None where it has none."""
@@ -65,7 +70,7 @@ class GradeResult(Result):
         if self.missing[row].any() and highest != UNDECIDED:
             return f"{names[lowest]} to {names[highest]}" if lowest < highest else f"{names[lowest]} or a tie"
         tied = [names[k] for k in np.flatnonzero(assessment.verdicts.leaders[row])]
-        return f"tie: {' and '.join(tied)}" if tied else "undecided"
+        return f"tie: {listing(tied)}" if tied else "undecided"
 
     def explain(self, subject: int | str) -> Explanation:
         row, names = self.subjects.find(subject), self.scheme.grade_names

@@ -32,8 +32,13 @@ _HOW_TO_RATE = (
 
 def read_panel(source: Source, scheme: Scheme, *, sheet: str | None = None) -> Panel:
     table = read_sheet(source, sheet, lambda table: _holds_panel(table, scheme), "--panel-sheet")
-    label, *columns = table.headers
+    label = max(table.headers, key=lambda header: _nodes_named(table, header, scheme))
+    columns = [header for header in table.headers if header != label]
     table.cells(label)
+    if rating := next((header for header in columns if header.casefold() in _WORDS), None):
+        remedy = "Put the experts' names in the first row, and leave no blank rows among the ratings."
+        problem = f"This row was read as the header, but '{rating}' is a rating."
+        raise CostgradeError("no-header", problem, remedy, table.place(header=rating))
     texts = {
         header: table.texts(header) for header in columns if not says_remarks(header) and table.cells(header)
     }
@@ -59,8 +64,12 @@ def read_panel(source: Source, scheme: Scheme, *, sheet: str | None = None) -> P
 
 
 def _holds_panel(table: Table, scheme: Scheme) -> bool:
+    return not holds_scheme(table) and any(_nodes_named(table, header, scheme) for header in table.headers)
+
+
+def _nodes_named(table: Table, header: str, scheme: Scheme) -> int:
     known = {text.casefold() for node in scheme.nodes for text in (node.name, node.key)}
-    return not holds_scheme(table) and any(text.casefold() in known for text in table.texts(table.headers[0]))
+    return len(known & {text.casefold() for text in table.texts(header)})
 
 
 def _node(scheme: Scheme, name: str, place: Place) -> str:

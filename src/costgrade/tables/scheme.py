@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import pairwise
 
 from costgrade.core.errors import CostgradeError
-from costgrade.core.notices import Notice
 from costgrade.core.place import Place
 from costgrade.core.text import listing
 from costgrade.grading.indicator import Indicator, Path
@@ -16,6 +15,7 @@ from costgrade.tables.grading_sheets import in_points, origin_of, read_sheet
 from costgrade.tables.numbers import read_numbers
 from costgrade.tables.reader import Source
 from costgrade.tables.scheme_columns import SchemeColumns, holds_scheme
+from costgrade.tables.scheme_doubts import doubts
 
 _LARGEST = 1e100
 
@@ -24,17 +24,18 @@ def read_scheme(source: Source, *, sheet: str | None = None) -> Scheme:
     columns = SchemeColumns(read_sheet(source, sheet, holds_scheme, "--scheme-sheet"))
     rows = _Rows(columns)
     for row in range(len(columns.table)):
-        rows.add(row)
-    marked = any(key(columns.text(row, "illustrative")) not in ("", "no", "false") for row in rows.numbers)
+        if not columns.is_blank(row):
+            rows.add(row)
+    marks = {key(columns.text(row, "illustrative")) for row in rows.row_of.values()}
     scheme = Scheme(
         tuple(rows.grades.values()),
         tuple(rows.indicators.values()),
         tuple(rows.groups.values()),
-        origin_of(columns.table, marked=marked),
+        origin_of(columns.table, marked=bool(marks - {"", "no", "false"})),
     )
     _check_hierarchy(scheme, rows)
     _check_weights(scheme, rows)
-    return replace(scheme, origin=scheme.origin + Origin(notices=_weight_notices(scheme)))
+    return replace(scheme, origin=scheme.origin + Origin(notices=doubts(scheme, rows.unweighted)))
 
 
 class _Rows:
@@ -42,7 +43,6 @@ class _Rows:
 
     def __init__(self, columns: SchemeColumns) -> None:
         self.columns = columns
-        self.numbers = range(len(columns.table))
         self.grades = {key(name): Grade(name) for name in columns.grades}
         self.indicators: dict[str, Indicator] = {}
         self.groups: dict[Path, Group] = {}
@@ -130,7 +130,7 @@ class _Rows:
         for part in filter(
             None, (" ".join(part.split()) for part in self.columns.text(row, "group").split("/"))
         ):
-            path = self._spellings.setdefault((*path, key(part)), (*path, part))
+            path = self._spellings.setdefault((*path, key(part).rstrip(".,:;")), (*path, part))
         if len(path) > MOST_LEVELS:
             problem = f"This path is deeper than the limit of {MOST_LEVELS} groups."
             raise self._error(row, "group", problem, "Shorten it.", "too-large")
@@ -234,27 +234,3 @@ def _check_weights(scheme: Scheme, rows: _Rows) -> None:
             )
     if family := scheme.weightless_family():
         raise weightless_error(family, rows.place(family[0].path, "weight"))
-
-
-def _weight_notices(scheme: Scheme) -> tuple[Notice, ...]:
-    """Weights that look as if they were meant as shares of the whole, or left incomplete."""
-    stated = {group.path for group in scheme.groups}
-    total = sum(each.weight for each in scheme.indicators)
-    if not stated and min(abs(total - 1), abs(total / 100 - 1)) < 0.02:
-        written = [each.weight / total for each in scheme.indicators]
-        if abs(scheme.weights - written).max() > 0.005:
-            message = (
-                "The indicators' weights add up as if they were shares of the whole, but a weight counts only "
-                "among its siblings, and these groups count equally. To weigh a group, give it a row of its own."
-            )
-            return (Notice("weights-among-siblings", message),)
-    notices = []
-    for children in scheme.families.values():
-        siblings = [scheme.nodes[child] for child in children]
-        unstated = [node.key for node in siblings if node.is_group and node.path not in stated]
-        if unstated and any(not (node.weight.is_integer() and node.weight < 10) for node in siblings):
-            message = (
-                f"No row gives the weight of {listing(unstated)}, so it is 1, beside siblings that have one."
-            )
-            notices.append(Notice("group-weight-assumed", message))
-    return tuple(notices)

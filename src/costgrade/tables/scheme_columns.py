@@ -9,7 +9,7 @@ from costgrade.core.place import Place
 from costgrade.core.text import listing
 from costgrade.grading.indicator import Notes
 from costgrade.grading.scheme import MOST_GRADES
-from costgrade.tables.cells import Cell, cell_text, key
+from costgrade.tables.cells import Cell, cell_text, is_missing, key
 from costgrade.tables.grading_sheets import says_remarks, unguarded
 from costgrade.tables.numbers import Reading
 from costgrade.tables.table import Table
@@ -44,6 +44,7 @@ class SchemeColumns:
         self._headers |= {header: header for header in (*cuts, *self._remarks)}
         self._cells = {name: table.cells(header) for name, header in self._headers.items()}
         self._check_present(cuts, [header for header in others if header not in self._remarks])
+        cuts = self._lowest_first(cuts)
         self.grades = self._grades(cuts)
         self.bounds = ("start", *cuts, "end")
 
@@ -58,6 +59,9 @@ class SchemeColumns:
 
     def text(self, row: int, column: str) -> str:
         return self._as_written(cell_text(self._cells[column][row])) if column in self._cells else ""
+
+    def is_blank(self, row: int) -> bool:
+        return all(is_missing(self.text(row, column)) for column in self._cells)
 
     def notes(self, row: int) -> Notes:
         return tuple(
@@ -94,6 +98,16 @@ class SchemeColumns:
                 "Add it, with each indicator's name.",
                 table.place(header=table.headers[0]),
             )
+
+    def _lowest_first(self, cuts: list[str]) -> list[str]:
+        """The cuts in the order in which their headers join up or, if they do not, as they stand."""
+        pairs = {header: key(self._as_written(header)).split("|") for header in cuts}
+        above = {pair[0]: header for header, pair in pairs.items()}
+        uppers = {pair[-1] for pair in pairs.values()}
+        chain = [header for lower, header in above.items() if lower not in uppers][:1]
+        while chain and (following := above.pop(pairs[chain[-1]][-1], None)):
+            chain.append(following)
+        return chain if sorted(chain) == sorted(cuts) else cuts
 
     def _grades(self, cuts: list[str]) -> tuple[str, ...]:
         grades: list[str] = []
