@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 import msgspec
@@ -19,6 +21,16 @@ class Result(ABC):
     inputs: tuple[Fingerprint, ...] = ()
     seed: int | None = None
     command: str = ""
+
+    def __init_subclass__(cls) -> None:
+        # A dataclass writes a repr of every field, arrays and all, unless its own class already has one.
+        cls.__repr__ = Result.__repr__  # type: ignore[method-assign]
+
+    def __repr__(self) -> str:
+        return str(_report().render_summary(self))
+
+    def _repr_html_(self) -> str:
+        return str(_report().render_notebook(self))
 
     @property
     def study(self) -> str:
@@ -38,3 +50,8 @@ class Result(ABC):
 
     def to_dict(self) -> dict[str, Any]:
         return msgspec.json.decode(self.to_json(), type=dict[str, Any])
+
+
+def _report() -> ModuleType:
+    """The one upward call: a notebook asks the result itself how to show it."""
+    return import_module("costgrade.report")

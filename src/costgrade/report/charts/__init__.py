@@ -1,0 +1,1 @@
+"""Each function draws one chart from figures that a study has already worked out."""

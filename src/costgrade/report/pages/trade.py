@@ -1,0 +1,20 @@
+"""The page of a trade study."""
+
+from costgrade.core.text import number
+from costgrade.exhibits.layout import Layout
+from costgrade.report.charts.trade import cost_against_grade
+from costgrade.report.design import Design, Fact, Headline
+from costgrade.report.pages.facts import error_fact, row_facts, unit_and_year
+from costgrade.studies.trade import TradeResult
+
+_HEADINGS = {"candidates": "Candidates", "equation": "Cost model", "weights": "Scheme"}
+
+
+def design(result: TradeResult, layout: Layout) -> Design:
+    leads, facts = [], [error_fact(result.fitted)]
+    if reached := [(grade, row) for grade, row in result.cheapest.items() if row is not None]:
+        grade, row = reached[-1]
+        label = f"Cheapest at grade {grade}: {result.names[row]}"
+        leads = [Fact(label, number(result.point[row]), unit_and_year(result.fitted.money))]
+        facts = [*row_facts(result.estimates, row), *facts]
+    return Design(Headline(leads, facts, cost_against_grade(result), layout.summary), _HEADINGS)
