@@ -1,0 +1,166 @@
+"""A workbook in memory, its sheets and its look."""
+
+import io
+import math
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any, TypeAlias
+
+from xlsxwriter import Workbook
+
+from costgrade.core.place import column_letters
+from costgrade.excel.formulas import ERROR, ROW, Formula
+from costgrade.exhibits.layout import Value
+
+Look: TypeAlias = Mapping[str, object]
+
+_NAVY, _RULE = "#1F3A5F", "#C9CFD6"
+PLAIN: Look = {}
+TITLE: Look = {"bold": True, "font_size": 15, "font_color": _NAVY}
+SECTION: Look = {"bold": True, "font_size": 12, "font_color": _NAVY}
+BOLD: Look = {"bold": True}
+QUIET: Look = {"font_color": "#555F6B"}
+ALERT: Look = {"font_color": "#9C3400"}
+WRAPPED: Look = {"text_wrap": True}
+RIGHT_ALIGNED: Look = {"align": "right"}
+HEADING: Look = {"bold": True, "font_color": "#FFFFFF", "bg_color": _NAVY, "text_wrap": True}
+CELL: Look = {"bottom": 1, "bottom_color": _RULE}
+INPUT: Look = {"font_color": "#0000FF", "bg_color": "#FFF9DB", "border": 1, "border_color": _RULE}
+
+LINE_HEIGHT = 15  # points
+_TALLEST = 409
+_PAGE_WIDTH = 200  # characters that stay legible across a landscape page
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
+
+
+class Sheet:
+    """Rows and columns count from 0. Each write gives back a reference to what it wrote."""
+
+    def __init__(self, book: "Book", name: str, worksheet: Any) -> None:
+        self.book, self.name, self.worksheet = book, name, worksheet
+
+    def put(self, row: int, column: int, value: Value | Formula, look: Look = PLAIN) -> Formula:
+        held = self.write(row, column, value, look)
+        return Formula(f"{self.name}!${column_letters(column + 1)}${row + 1}", [held])
+
+    def fill(self, top: int, column: int, values: Sequence[Value | Formula], look: Look = PLAIN) -> Formula:
+        """Write down a column. The reference is to the cell in whichever row uses it."""
+        held = [self.write(top + index, column, value, look, index) for index, value in enumerate(values)]
+        return Formula(f"{self.name}!{column_letters(column + 1)}{ROW}", held)
+
+    def write(self, row: int, column: int, value: Value | Formula, look: Look = PLAIN, index: int = 0) -> Any:
+        """Text is always written as text, whatever it looks like. Returns what the cell then holds."""
+        style = self.book.style(look)
+        if isinstance(value, Formula):
+            text = value.text.replace(ROW, str(row + 1)).replace(f"{self.name}!", "")
+            self.worksheet.write_formula(row, column, text, style, _storable(value.at(index)))
+            return value.at(index)
+        if isinstance(value, str) and value:
+            self.worksheet.write_string(row, column, value, style)
+            return value
+        if value is None or isinstance(value, str) or not math.isfinite(value):
+            self.worksheet.write_blank(row, column, None, style)
+            return None
+        self.worksheet.write_number(row, column, value, style)
+        return float(value)
+
+    def paragraph(self, row: int, first: int, widths: Sequence[float], text: str, look: Look = PLAIN) -> None:
+        """Wrap text across columns of these widths. Merged cells do not find their own height."""
+        wrapped = {**look, **WRAPPED}
+        if len(widths) > 1:
+            self.worksheet.merge_range(row, first, row, first + len(widths) - 1, "", self.book.style(wrapped))
+        self.write(row, first, text, wrapped)
+        self.set_lines(row, lines_needed(text, sum(widths)))
+
+    def set_lines(self, row: int, lines: int) -> None:
+        self.worksheet.set_row(row, min(LINE_HEIGHT * lines + 2, _TALLEST))
+
+    def arrange(
+        self, widths: Sequence[float], heading_row: int | None = None, top: int | None = None
+    ) -> None:
+        """Set the widths and the page. The heading and the first column stay in view, above the row `top`."""
+        page = self.worksheet
+        for column, width in enumerate(widths):
+            page.set_column(column, column, width)
+        if sum(widths) > 100:
+            page.set_landscape()
+        page.fit_to_pages(math.ceil(sum(widths) / _PAGE_WIDTH), 0)
+        if heading_row is not None:
+            top = top or heading_row + 1
+            page.freeze_panes(top, 1)
+            page.repeat_rows(heading_row, top - 1)
+        if sum(widths) > _PAGE_WIDTH:
+            page.repeat_columns(0)
+
+
+class Book:
+    def __init__(self) -> None:
+        self._content = io.BytesIO()
+        self._workbook = Workbook(self._content, {"in_memory": True})
+        # The clock would make every file different.
+        self._workbook.set_properties({"created": datetime(2000, 1, 1)})
+        self._styles: dict[tuple[tuple[str, object], ...], Any] = {}
+
+    def sheet(self, name: str) -> Sheet:
+        """A name that is already taken gains a number."""
+        taken = {each.casefold() for each in self._workbook.sheetnames}
+        names = [name, *(f"{name} {count}" for count in range(2, len(taken) + 2))]
+        name = next(each for each in names if each.casefold() not in taken)
+        worksheet = self._workbook.add_worksheet(name)
+        worksheet.hide_gridlines(2)
+        worksheet.set_paper(9)  # A4
+        worksheet.set_margins(0.5, 0.5, 0.6, 0.7)
+        worksheet.set_footer("&L&A&RPage &P of &N")
+        worksheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
+        return Sheet(self, name, worksheet)
+
+    def style(self, look: Look) -> Any:
+        key = tuple(look.items())
+        if key not in self._styles:
+            self._styles[key] = self._workbook.add_format({"valign": "top", **look})
+        return self._styles[key]
+
+    def highlight(self) -> Any:
+        """For a conditional format."""
+        return self._workbook.add_format({**ALERT, "bg_color": "#FDE9D9"})
+
+    def finish(self) -> bytes:
+        self._workbook.close()
+        return self._content.getvalue()
+
+
+def range_of(cells: Sequence[Formula]) -> Formula:
+    """The range of neighbouring cells, from their references."""
+    text = f"{cells[0].text}:{cells[-1].text.partition('!')[2]}"
+    return Formula(text, list(zip(*(cell.values for cell in cells), strict=True)))
+
+
+def text_width(text: str) -> int:
+    """In characters, of which a Chinese one takes two."""
+    return len(text) + (
+        0 if text.isascii() else sum(unicodedata.east_asian_width(each) in "WF" for each in text)
+    )
+
+
+def lines_needed(text: str, width: float) -> int:
+    return max(math.ceil(1.05 * text_width(text) / width), 1)
+
+
+class _EmptyText(str):
+    """XlsxWriter takes a result equal to "" for no result at all. This one is stored, as Excel stores it."""
+
+    __hash__ = str.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        return self is other
+
+
+def _storable(value: Any) -> Any:
+    if value == "":
+        return _EmptyText()
+    if value is ERROR:
+        return "#NUM!"
+    # XlsxWriter escapes control characters in text cells, but not in the results of formulas.
+    return _NOT_IN_XML.sub(" ", value) if isinstance(value, str) else value

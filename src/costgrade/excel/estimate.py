@@ -1,0 +1,10 @@
+"""An estimate's workbook, whose evidence includes the past programmes."""
+
+from costgrade.excel.book import Book
+from costgrade.excel.predict import CONFIDENTIAL, write_cost_workbook
+from costgrade.exhibits.validate import validation_sentence
+from costgrade.studies.estimate import EstimateResult
+
+
+def write(book: Book, result: EstimateResult) -> None:
+    write_cost_workbook(book, result, CONFIDENTIAL, validation_sentence(result.validation))

@@ -1,0 +1,117 @@
+"""The estimate, its range and the chance of a budget, as formulas."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from costgrade.core.model import Model
+from costgrade.core.spread import ProportionalSpread, Spread
+from costgrade.excel import formulas as f
+from costgrade.excel.drivers import Drivers, term_labels
+from costgrade.excel.formulas import Formula
+from costgrade.excel.predictors import Output, Predictors
+from costgrade.excel.workings import Constants, Workings, across
+
+
+@dataclass(frozen=True)
+class LiveForecast:
+    """A Student t for each row, on log cost when `logged`.
+
+    Spreadsheets cut the degrees of freedom of their t functions to a whole number, so the beta ones stand in.
+    """
+
+    point: Formula
+    centre: Formula
+    scale: Formula
+    df: Formula
+    logged: bool
+
+    @property
+    def usable(self) -> Formula:
+        return f.IFERROR(f.AND(self.point > 0, f.ISNUMBER(self.scale)), False)
+
+    def deviate(self, level: Formula) -> Formula:
+        """How many scales either side of the centre hold this share."""
+        return f.SQRT(self.df * (f.formula(1) / f.BETA_INV(f.formula(1) - level, self.df / 2, 0.5) - 1))
+
+    def above(self, deviate: Formula) -> Formula:
+        return self._to_cost(self.centre + deviate * self.scale)
+
+    def below(self, deviate: Formula) -> Formula:
+        return self._to_cost(self.centre - deviate * self.scale)
+
+    def confidence(self, budget: Formula, workings: Workings) -> Formula:
+        room = workings.step("Room in the budget", (f.LN(budget) if self.logged else budget) - self.centre)
+        beyond = f.BETA_DIST(self.df / (self.df + (room / self.scale) ** 2), self.df / 2, 0.5, True) / 2
+        tail = workings.step("Tail beyond the budget", f.IF(self.scale > 0, beyond, 0))
+        return f.first_of((room > 0, f.formula(1) - tail), (room < 0, tail), otherwise=0.5)
+
+    def _to_cost(self, value: Formula) -> Formula:
+        return f.EXP(value) if self.logged else f.MAX(value, 0)
+
+
+def live_forecast(model: Model, drivers: Drivers, constants: Constants, workings: Workings) -> LiveForecast:
+    terms = drivers.terms()
+    output = Predictors(model, terms, constants, workings).output()
+    centre = workings.step("ln cost" if model.logs_cost else "Cost", output.value)
+    point = workings.step("Cost", f.EXP(centre)) if model.logs_cost else centre
+    unseen = across(f.SUM, drivers.unseen_variances())
+    if isinstance(model.spread, Spread):
+        variance = _distance_variance(model, model.spread, terms, constants, workings) + unseen
+        logged = model.logs_cost
+    else:
+        variance = _proportional_variance(model, model.spread, point, output, unseen, constants, workings)
+        centre, logged = point, False
+    scale = workings.step("Scale of the error", f.SQRT(variance))
+    constants.section("Student's t", "The range is the estimate, give or take so many scales of the error.")
+    return LiveForecast(point, centre, scale, constants.value("Degrees of freedom", model.spread.df), logged)
+
+
+def _distance_variance(
+    model: Model, spread: Spread, terms: list[Formula], constants: Constants, workings: Workings
+) -> Formula:
+    constants.section(
+        "Uncertainty",
+        f"The squared scale of the error in {'ln cost' if model.logs_cost else 'cost'} is the base plus the "
+        "components' sum of squares. Each component weights the terms' distances from their centres.",
+    )
+    base = constants.value("Base", spread.base)
+    if not (terms and spread.root):
+        return base
+    labels = term_labels(model.terms)
+    centres = constants.table(["", *labels], [("Centre", spread.centre)]).cells[0]
+    away = workings.steps(
+        "From centre", labels, (z - centre for z, centre in zip(terms, centres, strict=True))
+    )
+    return base + _squared_components(spread.root, away, constants, workings)
+
+
+def _proportional_variance(
+    model: Model,
+    spread: ProportionalSpread,
+    cost: Formula,
+    output: Output,
+    unseen: Formula,
+    constants: Constants,
+    workings: Workings,
+) -> Formula:
+    constants.section(
+        "Uncertainty",
+        "The squared scale of the error in cost is base × cost² plus the components' sum of squares. Each "
+        "component weights the gradient of cost with respect to the coefficients.",
+    )
+    base = constants.value("Base", spread.base)
+    labels = [label for label, _ in output.gradient]
+    constants.heading(["", *labels])
+    slopes = (slope * cost if model.logs_cost else slope for _, slope in output.gradient)
+    gradient = workings.steps("Gradient", labels, slopes)
+    return (base + unseen) * cost**2 + _squared_components(spread.root, gradient, constants, workings)
+
+
+def _squared_components(
+    root: Sequence[Sequence[float]], vector: list[Formula], constants: Constants, workings: Workings
+) -> Formula:
+    names = [f"Component {index + 1}" for index in range(len(root))]
+    weights = [constants.line(name, row)[1:] for name, row in zip(names, root, strict=True)]
+    return across(
+        f.SUMSQ, workings.steps("Error", names, (across(f.SUMPRODUCT, vector, row) for row in weights))
+    )

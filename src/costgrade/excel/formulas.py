@@ -1,0 +1,163 @@
+"""Spreadsheet formulas that carry their own values, so that the text and the stored value cannot part.
+
+Users' text never enters a formula. It sits in a cell, and the formula refers to that.
+"""
+
+import math
+import operator
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any, TypeAlias
+
+from scipy.special import betainc, betaincinv
+
+ROW = "{row}"
+ERROR = object()
+
+_COMPARISON, _JOINING, _SUM, _PRODUCT, _POWER, _WHOLE = range(6)
+
+Operand: TypeAlias = "Formula | float | str"
+
+
+def _infix(
+    symbol: str, binding: int, compute: Callable[[Any, Any], Any]
+) -> Callable[[Operand, Operand], "Formula"]:
+    def combine(left: Operand, right: Operand) -> "Formula":
+        first, second = formula(left), formula(right)
+        text = f"{first.within(binding)}{symbol}{second.within(binding + 1)}"
+        return Formula(text, _evaluate(_strict(compute), [first, second]), binding)
+
+    return combine
+
+
+@dataclass(frozen=True, eq=False)
+class Formula:
+    """One formula, filled down: `ROW` stands for the row number, and `values` has one for each row or one for all.
+
+    A value is a number, text, a truth value, None for an empty cell, `ERROR`, or a tuple for a range.
+    """
+
+    text: str
+    values: Sequence[Any]
+    binding: int = _WHOLE
+
+    def within(self, binding: int) -> str:
+        return self.text if self.binding >= binding else f"({self.text})"
+
+    def at(self, row: int) -> Any:
+        return self.values[row if len(self.values) > 1 else 0]
+
+    __add__ = _infix("+", _SUM, operator.add)
+    __sub__ = _infix("-", _SUM, operator.sub)
+    __mul__ = _infix("*", _PRODUCT, operator.mul)
+    __truediv__ = _infix("/", _PRODUCT, operator.truediv)
+    __pow__ = _infix("^", _POWER, math.pow)
+    __and__ = _infix("&", _JOINING, lambda left, right: _as_text(left) + _as_text(right))
+    __lt__ = _infix("<", _COMPARISON, operator.lt)
+    __le__ = _infix("<=", _COMPARISON, operator.le)
+    __gt__ = _infix(">", _COMPARISON, operator.gt)
+    equals = _infix("=", _COMPARISON, operator.eq)
+
+    def __neg__(self) -> "Formula":
+        return Formula(f"-{self.within(_WHOLE)}", _evaluate(_strict(operator.neg), [self]), _SUM)
+
+
+def formula(operand: Operand) -> Formula:
+    if isinstance(operand, Formula):
+        return operand
+    if isinstance(operand, bool):
+        return Formula(str(operand).upper(), [operand])
+    if isinstance(operand, str):
+        return Formula(f'"{operand}"', [operand])
+    return Formula(repr(operand), [float(operand)])
+
+
+def joined(parts: Iterable[Operand]) -> Formula:
+    return reduce(operator.and_, list(map(formula, parts)) or [formula("")])
+
+
+def first_of(*cases: tuple[Formula, Operand], otherwise: Operand) -> Formula:
+    """The outcome of the first condition that holds."""
+    return reduce(lambda rest, case: IF(*case, rest), reversed(cases), formula(otherwise))
+
+
+def _evaluate(compute: Callable[..., Any], arguments: Sequence[Formula]) -> list[Any]:
+    rows = max(len(each.values) for each in arguments)
+    columns = (each.values if len(each.values) == rows else [each.values[0]] * rows for each in arguments)
+    return list(map(compute, *columns))
+
+
+def _strict(compute: Callable[..., Any]) -> Callable[..., Any]:
+    """As in a spreadsheet, an error passes on, and whatever cannot be computed becomes one."""
+
+    def checked(*values: Any) -> Any:
+        if ERROR in values:
+            return ERROR
+        try:
+            value = compute(*values)
+        except (ArithmeticError, TypeError, ValueError):
+            return ERROR
+        return ERROR if isinstance(value, float) and not math.isfinite(value) else value
+
+    return checked
+
+
+def _function(name: str, compute: Callable[..., Any], *, strict: bool = True) -> Callable[..., Formula]:
+    def call(*operands: Operand) -> Formula:
+        arguments = list(map(formula, operands))
+        text = f"{name}({','.join(each.text for each in arguments)})"
+        return Formula(text, _evaluate(_strict(compute) if strict else compute, arguments))
+
+    return call
+
+
+def _as_text(value: str | None) -> str:
+    return "" if value is None else value
+
+
+def _sum_of_products(first: Sequence[float], second: Sequence[float]) -> float:
+    return math.fsum(map(operator.mul, first, second))
+
+
+IF = _function("IF", lambda test, yes, no: ERROR if test is ERROR else yes if test else no, strict=False)
+IFERROR = _function("IFERROR", lambda value, fallback: fallback if value is ERROR else value, strict=False)
+ISNUMBER = _function("ISNUMBER", lambda value: isinstance(value, float), strict=False)
+ISBLANK = _function("ISBLANK", lambda value: value is None, strict=False)
+AND = _function("AND", lambda *tests: all(tests))
+OR = _function("OR", lambda *tests: any(tests))
+NOT = _function("NOT", operator.not_)
+
+EXP = _function("EXP", math.exp)
+LN = _function("LN", math.log)
+SQRT = _function("SQRT", math.sqrt)
+TANH = _function("TANH", math.tanh)
+MAX = _function("MAX", max)
+# The file format knows the functions that came with Excel 2010 by this prefix.
+BETA_INV = _function("_xlfn.BETA.INV", lambda share, a, b: float(betaincinv(a, b, share)))
+BETA_DIST = _function("_xlfn.BETA.DIST", lambda x, a, b, _cumulative: float(betainc(a, b, x)))
+
+SUM = _function("SUM", math.fsum)
+MIN = _function("MIN", min)
+SMALL = _function("SMALL", lambda cells, rank: sorted(cells)[int(rank) - 1])
+SUMSQ = _function("SUMSQ", lambda cells: _sum_of_products(cells, cells))
+SUMPRODUCT = _function("SUMPRODUCT", _sum_of_products)
+SUMXMY2 = _function("SUMXMY2", lambda first, second: math.dist(first, second) ** 2)
+COUNT = _function("COUNT", lambda cells: float(sum(isinstance(cell, float) for cell in cells)))
+COUNTA = _function("COUNTA", lambda *ranges: float(sum(cell is not None for each in ranges for cell in each)))
+
+EXACT = _function("EXACT", operator.eq)
+LOWER = _function("LOWER", lambda text: text.lower())
+TRIM = _function("TRIM", lambda text: " ".join(filter(None, text.split(" "))))
+SUBSTITUTE = _function("SUBSTITUTE", lambda text, old, new: _as_text(text).replace(old, new))
+
+
+def row_times_column(row: Formula, column: Formula) -> Formula:
+    """SUMPRODUCT takes the one-cell matrix as it is, so this needs no array formula."""
+    return Formula(f"SUMPRODUCT(MMULT({row.text},{column.text}))", SUMPRODUCT(row, column).values)
+
+
+def is_among(text: Formula, cells: Formula) -> Formula:
+    """Letter for letter: MATCH and COUNTIF would read * ? and ~ as wildcards, and COUNTIF 01 as 1."""
+    found = _evaluate(_strict(operator.contains), [cells, text])
+    return Formula(f"SUMPRODUCT(--EXACT({text.text},{cells.text}))>0", found, _COMPARISON)

@@ -1,0 +1,83 @@
+"""A cost model's workbook: the calculator, what it rests on, and the evidence."""
+
+from collections.abc import Iterator
+
+from costgrade.core.equation import equation_text
+from costgrade.core.model import Model
+from costgrade.core.text import counted, listing, number
+from costgrade.excel.book import ALERT, QUIET, TITLE, Book, Sheet
+from costgrade.excel.calculator import HEADING_ROW, TOP, live_rows, write_calculator
+from costgrade.excel.evidence import notice_lines, write_evidence, write_lines
+from costgrade.excel.tables import first_screen, write_table
+from costgrade.exhibits import layout_of
+from costgrade.exhibits.layout import Layout
+from costgrade.exhibits.predict import model_sentences, saved_model_sentences
+from costgrade.studies.predict import Prediction
+
+CONFIDENTIAL = (
+    "This workbook holds past programmes' drivers and costs: keep it as confidential as their table."
+)
+_NO_ROWS = "This workbook holds no past programme's row, only the model and its valid ranges."
+
+
+def write(book: Book, result: Prediction) -> None:
+    model = result.fitted
+    holdings = CONFIDENTIAL if model.holds_rows else _NO_ROWS
+    sentences = saved_model_sentences(model)
+    write_cost_workbook(book, result, holdings, sentences[-1 if model.held_out_error is None else 0])
+
+
+def write_cost_workbook(book: Book, result: Prediction, holdings: str, held_out: str) -> None:
+    """`holdings` says what the workbook reveals of the past programmes, and `held_out` how far the model missed."""
+    model, layout = result.fitted, layout_of(result)
+    sheet = book.sheet("Calculator")
+    if live_rows(model):
+        widths, bottom = write_calculator(sheet, model, result.estimates)
+        sheet.arrange(widths, HEADING_ROW, TOP)
+    else:
+        widths, bottom = _write_values(sheet, layout)
+    across = first_screen(widths)
+    sheet.put(0, 0, layout.title, TITLE)
+    sheet.paragraph(1, 0, across, " ".join(_headlines(result)))
+    sheet.paragraph(2, 0, across, holdings, ALERT if holdings == CONFIDENTIAL else QUIET)
+    facts = [
+        ("Equation", equation_text(model)),
+        ("Method", model_sentences(model)[-1]),
+        ("Held-out error", held_out),
+        ("Excluded", f"{listing(model.excluded, 50) or 'No programme, by name'}."),
+        *notice_lines(result.notices),
+    ]
+    if result.notices:
+        facts.append(("", "Warnings and notes are as written. They do not change with what is typed."))
+    write_lines(sheet, bottom + 1, across, facts)
+    write_evidence(book, result, layout, [("Data", holdings)])
+
+
+def _headlines(result: Prediction) -> Iterator[str]:
+    model, count = result.fitted, len(result.estimates)
+    most = live_rows(model)
+    if not most:
+        yield "This sheet holds values, not formulas: the model is too large. Use costgrade predict for new rows."
+    else:
+        yield "Type in the yellow cells."
+        if count > most:
+            yield f"The first {most:,} of {count:,} rows are live here; the Estimates sheet holds values for all."
+    yield _money(model)
+    if model.held_out_error is not None:
+        yield f"Held-out error: {number(model.held_out_error, 3)}%."
+    warnings = sum(notice.severity == "warning" for notice in result.notices)
+    also = f" and {counted(warnings, 'warning')}" if warnings else ""
+    yield f"Below the table: the equation{also}."
+
+
+def _money(model: Model) -> str:
+    unit, year = model.money.unit, model.money.base_year
+    unit = unit or f"the unit of '{model.cost_name}'"
+    return f"Costs are in {unit}, {f'at {year} prices' if year else 'with no dollar year stated'}."
+
+
+def _write_values(sheet: Sheet, layout: Layout) -> tuple[list[float], int]:
+    table = next((each for each in layout.exhibits if each.key == "estimates"), None)
+    widths = [max(width, 16) for width in write_table(sheet, table, 4)] if table else [24.0, 100.0]
+    sheet.arrange(widths, 4 if table else None)
+    return widths, 5 + len(table.rows) if table else 3
