@@ -47,9 +47,7 @@ def fit_proportional(problem: Problem, criterion: Criterion) -> Fit:
     with np.errstate(all="ignore"):
         relative = cost / np.median(cost)
         settled = [
-            found
-            for start in curve.starts(relative)
-            if (found := _descend(curve, criterion, relative, start))
+            found for start in curve.starts(relative) if (found := descend(curve, criterion, relative, start))
         ]
         if not settled:
             raise _unsettled(criterion, problem)
@@ -61,7 +59,7 @@ def fit_proportional(problem: Problem, criterion: Criterion) -> Fit:
     return Fit(equation, used, spread, notices=column_notices(problem, used, len(theta)))
 
 
-def _descend(curve: Curve, criterion: Criterion, cost: Floats, theta: Floats) -> tuple[float, Floats] | None:
+def descend(curve: Curve, criterion: Criterion, cost: Floats, theta: Floats) -> tuple[float, Floats] | None:
     """Gauss-Newton with step halving: the loss and parameters where it settles, or None if it does not."""
 
     def loss(candidate: Floats) -> float:

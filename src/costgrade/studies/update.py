@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from costgrade.core.dataset import Dataset
+from costgrade.core.errors import CostgradeError
 from costgrade.core.estimates import Estimates, estimate_rows
 from costgrade.core.files import FilePath, Upload
 from costgrade.core.notices import Notice
@@ -53,7 +54,23 @@ def update(
     old = saved.fitted
     clusters_before = len(network_of(old).centres)
     needed = {driver: old.driver_kinds[driver] for driver in old.drivers}
-    more = read_more_programmes(rows, needed, old.cost_name, sheet=sheet, labels=old.labels)
+    base_year = old.money.base_year
+    if base_year is None and (year is not None or index is not None):
+        problem = "The model has no base year to bring these costs to."
+        raise CostgradeError("incomplete-dollar-years", problem, "Fit it again with --base-year.")
+    more = read_more_programmes(
+        rows,
+        needed,
+        old.cost_name,
+        sheet=sheet,
+        labels=old.labels,
+        year=year,
+        index=index,
+        base_year=base_year,
+    )
+    if old.money.unit and more.past.money.unit not in (None, old.money.unit):
+        problem = f"These costs are in {more.past.money.unit}, and the model's in {old.money.unit}."
+        raise CostgradeError("mixed-units", problem, "Convert them first.", more.table.origin)
     before = estimate_rows(old, more.past.rows)
     new = teach(old, more.past)
     return UpdateResult(
@@ -62,7 +79,7 @@ def update(
         before=before,
         clusters_before=clusters_before,
         clusters=len(network_of(new).centres),
-        notices=(*more.notices, *_notices(before), *standing_notices(new)),
+        notices=(*more.notices, *_notices(before, None if year else base_year), *standing_notices(new)),
         inputs=(saved.fingerprint, *more.inputs),
         command=command_line(
             "update", saved.fingerprint, more.inputs[0], sheet=sheet, year=year, index=index
@@ -70,7 +87,10 @@ def update(
     )
 
 
-def _notices(before: Estimates) -> Iterator[Notice]:
+def _notices(before: Estimates, assumed_year: int | None) -> Iterator[Notice]:
+    if assumed_year:
+        message = f"The new costs are taken to be in {assumed_year} prices. If they are not, give --year and --index."
+        yield Notice("dollar-years", message)
     yield Notice(
         "network-limits",
         "The rows were learnt in order, under the saved scaling and radius. To choose those afresh and validate "

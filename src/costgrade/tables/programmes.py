@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from costgrade.core.arrays import Bools
+from costgrade.core.arrays import Bools, Floats
 from costgrade.core.dataset import FEWEST_PAST_ROWS, Dataset, DriverKind, Money, Rows
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
@@ -81,20 +81,17 @@ def read_programmes(
     _check_enough(table, usable, left_out)
     notices += left_out + gaps.unreadable_notices(table, columns, ~past)
 
-    inputs = [whole.fingerprint]
-    if year_header is not None and index is not None and base_year is not None:
-        prices = read_index(index)
-        costs = to_base_year(np.where(usable, costs, np.nan), table, year_header, prices, base_year)
-        inputs.append(prices.table.fingerprint)
-        message = f"Costs are brought from the years in '{year_header}' to {base_year} with {inputs[1].name}."
-        notices.append(Notice("dollar-years", message, "note"))
+    costs, index_used, year_notices = _rebased(
+        np.where(usable, costs, np.nan), table, year_header, index, base_year
+    )
+    inputs = (whole.fingerprint, *index_used)
 
     rows = _rows(table, names, columns)
     kinds = {name: column.kind for name, column in columns.items()}
     money = Money(unit or found_unit, base_year)
     dataset = Dataset(rows.take(np.flatnonzero(usable)), kinds, costs[usable], cost_header, money, excluded)
     new = rows.take(np.flatnonzero(~past))
-    return Programmes(dataset, new, tuple(notices), whole, tuple(inputs), _roles(whole, roles, columns))
+    return Programmes(dataset, new, (*notices, *year_notices), whole, inputs, _roles(whole, roles, columns))
 
 
 def read_new_rows(
@@ -128,8 +125,12 @@ def read_more_programmes(
     *,
     sheet: str | None = None,
     labels: KnownLabels | None = None,
+    year: str | None = None,
+    index: Source | None = None,
+    base_year: int | None = None,
 ) -> Programmes:
     """Read one or more further programmes, with their costs, for a model that is already fitted."""
+    check_options(year, index, base_year)
     table = read_table(source, sheet=sheet, suits=lambda table: has_costs(table, cost_name))
     _check_not_empty(table)
     roles = {(cost_header := table.require(cost_name)): "cost"}
@@ -144,13 +145,33 @@ def read_more_programmes(
     usable = past & ~incomplete
     _check_enough(table, usable, left_out, fewest=1)
     rows = _rows(table, names, columns)
+    year_header = None if year is None else table.require(year)
+    costs, index_used, year_notices = _rebased(
+        np.where(usable, costs, np.nan), table, year_header, index, base_year
+    )
+    money = Money(unit, base_year)
     return Programmes(
-        Dataset(rows.take(np.flatnonzero(usable)), dict(drivers), costs[usable], cost_name, Money(unit)),
+        Dataset(rows.take(np.flatnonzero(usable)), dict(drivers), costs[usable], cost_name, money),
         rows.take(np.flatnonzero(~past)),
-        (*table.notices, *name_notices, *notices, *cost_notices, *left_out),
+        (*table.notices, *name_notices, *notices, *cost_notices, *left_out, *year_notices),
         table,
-        (table.fingerprint,),
+        (table.fingerprint, *index_used),
         _roles(table, roles, columns),
+    )
+
+
+def _rebased(
+    costs: Floats, table: Table, year_header: str | None, index: Source | None, base_year: int | None
+) -> tuple[Floats, list[Fingerprint], list[Notice]]:
+    if year_header is None or index is None or base_year is None:
+        return costs, [], []
+    prices = read_index(index)
+    used = prices.table.fingerprint
+    message = f"Costs are brought from the years in '{year_header}' to {base_year} with {used.name}."
+    return (
+        to_base_year(costs, table, year_header, prices, base_year),
+        [used],
+        [Notice("dollar-years", message, "note")],
     )
 
 

@@ -1,18 +1,16 @@
 """Read any source into a `Table`."""
 
-import hashlib
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import PureWindowsPath
 from typing import Any, Protocol, TypeAlias
 
 from costgrade.core.errors import CostgradeError
 from costgrade.core.files import FilePath, Upload, read_file
 from costgrade.core.notices import Notice
 from costgrade.core.place import Place
-from costgrade.core.provenance import Fingerprint
+from costgrade.core.provenance import fingerprint_of
 from costgrade.core.text import listing
 from costgrade.tables.cells import Grid, key
 from costgrade.tables.delimited import read_text_grid
@@ -48,7 +46,7 @@ def read_table(
     if not isinstance(source, str | os.PathLike | Upload):
         return read_frame(source, to_estimate=to_estimate)
     file = read_file(source, MOST_FILE_BYTES)
-    fingerprint = Fingerprint(PureWindowsPath(file.name).name, hashlib.sha256(file.content).hexdigest())
+    fingerprint = fingerprint_of(file)
     build = partial(build_table, fingerprint=fingerprint, to_estimate=to_estimate)
     if not is_workbook(file):
         return build(read_text_grid(file))

@@ -19,6 +19,7 @@ from costgrade.validation.statistics import Statistics
 # The usual rules of thumb.
 _HIGH_CORRELATION = 0.95
 _HIGH_VIF = 10
+_DOUBTFUL_P = 0.05
 _HIGH_COOKS_DISTANCE = 1
 # Without Cook's distance: a programme that moves the others this much, and this many times more than any other.
 _LARGE_SHIFT, _LARGE_LEAD = 0.10, 2.5
@@ -109,7 +110,9 @@ def _unstable_coefficients(fitted: Fitted, statistics: Statistics) -> Iterator[N
         )
         yield Notice("unstable-fit", f"{message}{_crossing(fitted, predictor)} Use the power or linear form.")
     elif loose := [
-        row.term for row in statistics.coefficients if (row.vif or 0) > _HIGH_VIF and row.t and abs(row.t) < 1
+        row.term
+        for row in statistics.coefficients
+        if (row.vif or 0) > _HIGH_VIF and (row.p or 0) > _DOUBTFUL_P
     ]:
         yield Notice(
             "unstable-fit",
