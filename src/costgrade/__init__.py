@@ -9,6 +9,10 @@ __version__ = VERSION
 
 if TYPE_CHECKING:
     from costgrade.core.errors import CostgradeError as CostgradeError
+    from costgrade.excel.scheme import save_scheme as save_scheme
+    from costgrade.outputs import write_report as write_report
+    from costgrade.outputs import write_workbook as write_workbook
+    from costgrade.studies.boundaries import derive_boundaries as derive_boundaries
     from costgrade.studies.compare import compare as compare
     from costgrade.studies.estimate import estimate as estimate
     from costgrade.studies.grade import grade as grade
@@ -21,22 +25,28 @@ if TYPE_CHECKING:
     from costgrade.studies.update import update as update
     from costgrade.studies.validate import stability as stability
     from costgrade.studies.validate import validate as validate
+    from costgrade.studies.weights import derive_weights as derive_weights
 
 # Each name is imported on first use, so that a command pays only for what it runs.
 _HOMES = {
     "CostModel": "studies.model",
     "CostgradeError": "core.errors",
     "compare": "studies.compare",
+    "derive_boundaries": "studies.boundaries",
+    "derive_weights": "studies.weights",
     "estimate": "studies.estimate",
     "fit": "studies.model",
     "grade": "studies.grade",
     "load": "studies.model",
     "roll_up": "studies.risk",
+    "save_scheme": "excel.scheme",
     "sensitivity": "studies.sensitivity",
     "stability": "studies.validate",
     "trade": "studies.trade",
     "update": "studies.update",
     "validate": "studies.validate",
+    "write_report": "outputs",
+    "write_workbook": "outputs",
 }
 __all__ = list(_HOMES)
 

@@ -126,7 +126,7 @@ def test_only_a_network_can_be_updated(run, folder):
 
 
 def test_estimate_imports_nothing_heavy():
-    script = "import sys; from costgrade.cli import main; main(sys.argv[1:], standalone_mode=False); print(*sys.modules)"
+    script = "import sys; from costgrade.cli import main; main(standalone_mode=False); print(*sys.modules)"
     output = subprocess.run(
         [sys.executable, "-c", script, "estimate", UAV], capture_output=True, check=True
     ).stdout

@@ -259,3 +259,9 @@ def test_decimal_commas_are_not_taken_for_delimiters(rows, delimiter):
     lines = [f"P{row}{delimiter}{a / 100:.2f}{delimiter}{b / 10:.1f}" for row, (a, b) in enumerate(rows)]
     table = read("\n".join([HEADER.strip().replace(",", delimiter), *lines]).replace(".", ","))
     assert table.numbers("mass").values.tolist() == [a / 100 for a, _ in rows]
+
+
+def test_a_row_of_words_after_a_blank_row_is_not_the_header():
+    text = b"group,E1,E2\nA,high,low\n\nB,low,high\nC,0.5,0.7\n"
+    table = read_table(Upload("panel.csv", text))
+    assert (table.headers, len(table)) == (("group", "E1", "E2"), 3)

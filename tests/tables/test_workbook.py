@@ -181,3 +181,12 @@ def test_a_workbook_that_unpacks_past_the_limit_is_refused():
             part.write(bytes(2**20))
     with pytest.raises(CostgradeError, match="unpacks to more than the limit"):
         read_table(Upload("book.xlsx", content.getvalue()))
+
+
+@pytest.mark.parametrize(("number_format", "unit"), [("0.0%", "%"), ('0.00"%"', None), ("0.00\\%", None)])
+def test_a_per_cent_format_marks_the_column_only_if_it_scales_the_number(number_format, unit):
+    book = workbook(Data=[["name", "loss"], ["A", 0.02], ["B", 0.05]])
+    for cell in book["Data"]["B"][1:]:
+        cell.number_format = number_format
+    column = read_table(saved(book)).numbers("loss")
+    assert (column.values.tolist(), column.unit) == ([0.02, 0.05], unit)

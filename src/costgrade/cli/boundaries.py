@@ -1,5 +1,3 @@
-"""costgrade boundaries"""
-
 from pathlib import Path
 from typing import Any
 

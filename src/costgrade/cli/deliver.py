@@ -1,6 +1,6 @@
 """From a study to the screen and to files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import wraps
 from pathlib import Path
@@ -30,7 +30,9 @@ class Outputs:
         """Before the work, so that nobody waits for a result that cannot be kept."""
         check_outputs(filter(None, [self.save, self.report, self.excel]), filter(None, inputs))
 
-    def deliver(self, result: Result, model: Model | None = None) -> None:
+    def deliver(self, result: Result, model: Model | None = None, explain: Sequence[str] = ()) -> None:
+        """`model` is what --save writes, and `explain` names the graded subjects to explain in full."""
+        self.check(*result.sources)
         files: dict[FilePath, bytes] = {}
         if self.save and model:
             from costgrade.store.models import encode_model, saving_notices
@@ -42,7 +44,7 @@ class Outputs:
         if self.report:
             from costgrade.report import render_report
 
-            files[self.report] = render_report(result).encode()
+            files[self.report] = render_report(result, explain).encode()
         if self.excel:
             from costgrade.excel import render_workbook
 
@@ -51,7 +53,7 @@ class Outputs:
         if self.as_json:
             click.echo(shown.to_json())
         else:
-            show(layout_of(shown), details=self.details)
+            show(layout_of(shown, explain), details=self.details)
         for path in files:
             click.echo(f"Wrote {plain(str(path))}", err=self.as_json)
 

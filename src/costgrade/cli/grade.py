@@ -1,15 +1,14 @@
-"""costgrade grade"""
-
+import shlex
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
 from costgrade.cli import grading_options, options
-from costgrade.cli.terminal import show
+from costgrade.cli.deliver import Outputs, with_outputs
 from costgrade.core.parameters import describe_parameters
-from costgrade.exhibits.grade import layout
-from costgrade.grading.registry import DEFAULT_RULE, RULES
+from costgrade.grading.registry import RULES
 from costgrade.studies.grade import WEIGHT_CHANGE, grade
 
 _RULES_HELP = "\n\n".join(
@@ -21,7 +20,7 @@ _RULES_HELP = "\n\n".join(
 @click.command("grade", epilog=_RULES_HELP)
 @click.argument("scheme", type=options.FILE)
 @click.argument("subjects", type=options.FILE)
-@click.option("--rule", type=click.Choice(list(RULES)), default=DEFAULT_RULE, show_default=True)
+@grading_options.rule
 @options.parameters
 @click.option("--compare", is_flag=True, help="Show every rule's grade side by side.")
 @click.option("--explain", multiple=True, metavar="NAME", help="A subject to explain in full. Repeatable.")
@@ -36,18 +35,14 @@ _RULES_HELP = "\n\n".join(
 @options.sheet
 @grading_options.scheme_sheet
 @options.seed
-@options.details
-@options.as_json
-def command(
-    scheme: Path, subjects: Path, explain: tuple[str, ...], details: bool, as_json: bool, **choices: Any
-) -> None:
+@with_outputs("report", "excel")
+def command(scheme: Path, subjects: Path, explain: tuple[str, ...], outputs: Outputs, **given: Any) -> None:
     """Grade subjects against a scheme.
 
     SCHEME has a row for each indicator, with its cuts under headers such as I|II. SUBJECTS has a column of
     names, then one for each indicator. They may be two sheets of one workbook: name it twice.
     """
-    result = grade(scheme, subjects, **choices)
-    if as_json:
-        click.echo(result.to_json())
-    else:
-        show(layout(result, explain), details=details)
+    outputs.check(scheme, subjects)
+    result = grade(scheme, subjects, **given)
+    chosen = "".join(f" --explain {shlex.quote(name)}" for name in explain)
+    outputs.deliver(replace(result, command=result.command + chosen), explain=explain)

@@ -7,7 +7,9 @@ import click
 
 from costgrade.cli import options
 from costgrade.exhibits.layout import Layout
+from costgrade.grading.registry import DEFAULT_RULE, RULES
 
+rule = click.option("--rule", type=click.Choice(list(RULES)), default=DEFAULT_RULE, show_default=True)
 ignore = click.option(
     "--ignore",
     multiple=True,

@@ -25,5 +25,4 @@ def command(plan: Path, outputs: Outputs, **given: Any) -> None:
     outputs.check(plan)
     with progress_bar() as progress:
         result = roll_up(plan, progress=progress, **given)
-    outputs.check(*result.sources)
     outputs.deliver(result)

@@ -5,7 +5,6 @@ import click
 
 from costgrade.cli import grading_options, options
 from costgrade.cli.deliver import Outputs, with_outputs
-from costgrade.grading.registry import DEFAULT_RULE, RULES
 from costgrade.studies.trade import trade
 
 
@@ -15,7 +14,7 @@ from costgrade.studies.trade import trade
 @click.argument("candidates", type=options.FILE)
 @options.budget
 @options.level
-@click.option("--rule", type=click.Choice(list(RULES)), default=DEFAULT_RULE, show_default=True)
+@grading_options.rule
 @options.parameters
 @grading_options.ignore
 @options.sheet

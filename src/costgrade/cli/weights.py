@@ -1,5 +1,3 @@
-"""costgrade weights"""
-
 from pathlib import Path
 from typing import Any
 

@@ -19,7 +19,8 @@ _MOST_PASSES = 300
 _MOST_HALVINGS = 40
 # The largest relative change in any fitted cost that another full step would make.
 _SETTLED = 1e-9
-_NEARLY_SETTLED = 1e-6
+# Accepted when rounding hides any further gain, as it does among nearly dependent drivers.
+_NEARLY_SETTLED = 1e-5
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ from costgrade.methods.recipe import DEFAULT_FORM, GivenPriors, GivenSigns, Reci
 from costgrade.methods.registry import METHODS
 from costgrade.studies.command import command_line
 from costgrade.studies.inputs import TableOptions, read_with_new_rows
-from costgrade.studies.result import Result
+from costgrade.studies.result import Result, paths_among
 from costgrade.tables.reader import Source
 from costgrade.validation.concerns import design_notices
 from costgrade.validation.holdout import Validation, hold_out
@@ -147,6 +147,7 @@ def compare(
         comparison=replace(comparison, refusals=(*comparison.refusals, *unsuited)),
         notices=(*_shared_notices(comparison, programmes.past), *programmes.notices),
         inputs=programmes.inputs,
+        sources=paths_among(table, new, options.get("index")),
         seed=seed,
         command=command_line(
             "compare",

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from costgrade.core.dataset import Dataset
 from costgrade.core.estimates import estimate_rows
-from costgrade.core.files import FilePath
 from costgrade.core.forecast import DEFAULT_LEVEL, check_budget, check_level
 from costgrade.core.progress import Progress, silent
 from costgrade.methods.fitting import fit_dataset
@@ -16,9 +15,10 @@ from costgrade.methods.registry import METHODS
 from costgrade.methods.workings import Workings
 from costgrade.studies.command import command_line
 from costgrade.studies.compare import Comparison, run_comparison
-from costgrade.studies.inputs import FitOptions, paths_among, prepare
+from costgrade.studies.inputs import FitOptions, prepare
 from costgrade.studies.model import CostModel
 from costgrade.studies.predict import Prediction, model_record
+from costgrade.studies.result import paths_among
 from costgrade.tables.reader import Source
 from costgrade.validation.concerns import concerns, fit_notices
 from costgrade.validation.holdout import Validation, hold_out
@@ -51,7 +51,6 @@ class EstimateResult(Prediction):
     stability: Stability | None
     noise: NoiseTest | None
     comparison: Comparison | None
-    sources: tuple[FilePath, ...]
 
     @property
     def model(self) -> CostModel:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -18,7 +19,9 @@ from costgrade.grading.registry import DEFAULT_RULE, RULES, find_rule
 from costgrade.grading.rule import UNDECIDED
 from costgrade.grading.scheme import Scheme
 from costgrade.grading.subjects import Subjects
+from costgrade.studies.command import command_line
 from costgrade.studies.grade_result import GradeResult
+from costgrade.studies.result import paths_among
 from costgrade.tables.reader import Source
 from costgrade.tables.scheme import read_scheme
 from costgrade.tables.subjects import read_subjects
@@ -45,19 +48,22 @@ def grade(
     `compare` adds every other rule's grade. Stability is tried with each weight moved by up to
     `weight_change`. `ignore` names columns of `subjects` that are not indicators.
     """
+    sources = paths_among(scheme, subjects)
     if not isinstance(scheme, Scheme):
         scheme = read_scheme(scheme, sheet=scheme_sheet)
     if not isinstance(subjects, Subjects):
         subjects = read_subjects(subjects, scheme, sheet=sheet, ignore=ignore)
-    return grade_subjects(
-        scheme,
-        subjects,
-        rule=rule,
-        parameters=parameters,
-        compare=compare,
-        weight_change=weight_change,
-        seed=seed,
-    )
+    choices: dict[str, Any] = {
+        "rule": rule,
+        "parameters": parameters,
+        "compare": compare,
+        "weight_change": weight_change,
+        "seed": seed,
+    }
+    result = grade_subjects(scheme, subjects, **choices)
+    files = (*scheme.origin.inputs[:1], *subjects.origin.inputs[:1])
+    reading = {"ignore": list(ignore), "sheet": sheet, "scheme_sheet": scheme_sheet}
+    return replace(result, sources=sources, command=command_line("grade", *files, **choices, **reading))
 
 
 def grade_subjects(

@@ -1,9 +1,7 @@
 """The options that every cost study takes, and the reading of its tables."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, TypedDict
 
 from costgrade.core.dataset import join_rows
@@ -60,8 +58,3 @@ def read_with_new_rows(table: Source, new: Source | None, options: Mapping[str, 
         notices=(*programmes.notices, *more.notices),
         inputs=(*programmes.inputs, more.table.fingerprint),
     )
-
-
-def paths_among(*sources: Source | None) -> tuple[Path, ...]:
-    """The files that an output must never replace."""
-    return tuple(Path(source).resolve() for source in sources if isinstance(source, str | os.PathLike))

@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Unpack
 
 from costgrade.core import equation
@@ -14,8 +15,9 @@ from costgrade.core.provenance import Fingerprint
 from costgrade.methods.fitting import fit_dataset
 from costgrade.store.models import encode_model, read_model, saving_notices
 from costgrade.studies.command import command_line
-from costgrade.studies.inputs import FitOptions, paths_among, prepare
+from costgrade.studies.inputs import FitOptions, prepare
 from costgrade.studies.predict import Prediction, standing_notices
+from costgrade.studies.result import paths_among
 from costgrade.tables.programmes import NewRows, read_new_rows
 from costgrade.tables.reader import Source
 from costgrade.validation.concerns import fit_notices
@@ -30,7 +32,7 @@ class CostModel:
     fitted: Model
     notices: tuple[Notice, ...] = ()
     fingerprint: Fingerprint = _UNSAVED
-    sources: tuple[FilePath, ...] = ()
+    sources: tuple[Path, ...] = ()
 
     def __repr__(self) -> str:
         return f"<{self.fitted.method} model: {self.equation}>"
@@ -64,6 +66,7 @@ class CostModel:
             estimates=estimates,
             notices=(*estimates.notices, *found.notices),
             inputs=(self.fingerprint, source),
+            sources=(*self.sources, *paths_among(new)),
             command=command_line(
                 "predict", self.fingerprint, source, level=level, budget=budget, sheet=sheet
             ),

@@ -1,8 +1,10 @@
 """What every study returns."""
 
+import os
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -15,12 +17,16 @@ from costgrade.core.version import VERSION
 
 @dataclass(frozen=True, kw_only=True)
 class Result(ABC):
-    """A finished study. The terminal, JSON, pages and workbooks all render the same one."""
+    """A finished study. The terminal, JSON, pages and workbooks all render the same one.
+
+    `sources` are the files that it was read from, which no output may replace. They are never shown.
+    """
 
     notices: tuple[Notice, ...] = ()
     inputs: tuple[Fingerprint, ...] = ()
     seed: int | None = None
     command: str = ""
+    sources: tuple[Path, ...] = ()
 
     def __init_subclass__(cls) -> None:
         # A dataclass writes a repr of every field, arrays and all, unless its own class already has one.
@@ -55,3 +61,7 @@ class Result(ABC):
 def _report() -> ModuleType:
     """The one upward call: a notebook asks the result itself how to show it."""
     return import_module("costgrade.report")
+
+
+def paths_among(*sources: object) -> tuple[Path, ...]:
+    return tuple(Path(source).resolve() for source in sources if isinstance(source, str | os.PathLike))

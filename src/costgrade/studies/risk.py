@@ -20,7 +20,7 @@ from costgrade.risk.summary import Contribution, Total, contributions, summarise
 from costgrade.store.plans import Plan, read_plan
 from costgrade.studies.command import command_line
 from costgrade.studies.plan import resolve
-from costgrade.studies.result import Result
+from costgrade.studies.result import Result, paths_among
 
 DEFAULT_DRAWS = 100_000
 FEWEST_DRAWS = 1000
@@ -29,15 +29,12 @@ MOST_DRAWS_IN_ALL = 50_000_000
 
 @dataclass(frozen=True, kw_only=True)
 class RiskResult(Result):
-    """`sources` are the model files that the plan names."""
-
     plan: Plan
     definitions: list[Element]
     money: Money
     draws: int
     total: Total
     elements: list[Contribution]
-    sources: tuple[Path, ...]
 
     def _content(self) -> dict[str, object]:
         return {
@@ -82,7 +79,7 @@ def roll_up(
         draws=totals.size,
         total=summarise_total(totals, sum(element.likely for element in elements), level, budget),
         elements=contributions(elements, costs),
-        sources=tuple(resolved.model_files),
+        sources=paths_among(plan, *resolved.model_files),
         notices=notices,
         inputs=(entries.fingerprint, *resolved.model_files.values()),
         seed=seed,

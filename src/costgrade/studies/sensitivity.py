@@ -19,6 +19,7 @@ from costgrade.core.notices import Notice
 from costgrade.studies.command import command_line
 from costgrade.studies.model import CostModel, as_model
 from costgrade.studies.predict import Prediction
+from costgrade.studies.result import paths_among
 from costgrade.tables.reader import Source
 
 DEFAULT_STEP = 0.10
@@ -102,6 +103,7 @@ def sensitivity(
         effects=effects,
         notices=(*estimates.notices, *notices),
         inputs=(saved.fingerprint, source),
+        sources=paths_among(model, new),
         command=command_line("sensitivity", saved.fingerprint, source, step=step, level=level, sheet=sheet),
     )
 

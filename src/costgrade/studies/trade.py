@@ -17,6 +17,7 @@ from costgrade.studies.grade import grade_subjects
 from costgrade.studies.grade_result import GradeResult
 from costgrade.studies.model import CostModel, as_model
 from costgrade.studies.predict import Prediction, model_record
+from costgrade.studies.result import paths_among
 from costgrade.tables.reader import Source
 from costgrade.tables.scheme import read_scheme
 from costgrade.tables.subjects import subjects_in
@@ -93,6 +94,7 @@ def trade(
         cheapest=cheapest,
         notices=tuple(dict.fromkeys((*grading.notices, *estimates.notices, *found.notices))),
         inputs=inputs,
+        sources=paths_among(model, scheme, candidates),
         seed=seed,
         command=command_line(
             "trade", *inputs, **costing, rule=rule, parameters=parameters, ignore=list(ignore), seed=seed

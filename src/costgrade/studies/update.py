@@ -11,10 +11,9 @@ from costgrade.core.notices import Notice
 from costgrade.core.text import listing
 from costgrade.methods.online import network_of, teach
 from costgrade.studies.command import command_line
-from costgrade.studies.inputs import paths_among
 from costgrade.studies.model import CostModel, as_model
 from costgrade.studies.predict import model_record, standing_notices
-from costgrade.studies.result import Result
+from costgrade.studies.result import Result, paths_among
 from costgrade.tables.programmes import read_more_programmes
 from costgrade.tables.reader import Source
 

@@ -9,7 +9,7 @@ from costgrade.methods.design import make_design
 from costgrade.methods.fitting import fit_dataset
 from costgrade.studies.command import command_line
 from costgrade.studies.inputs import FitOptions, prepare
-from costgrade.studies.result import Result
+from costgrade.studies.result import Result, paths_among
 from costgrade.tables.reader import Source
 from costgrade.validation.holdout import Validation, hold_out
 from costgrade.validation.stability import DEFAULT_RESAMPLES, bootstrap_selection
@@ -41,6 +41,7 @@ def validate(
         validation=validation,
         notices=(*validation.notices, *programmes.notices),
         inputs=programmes.inputs,
+        sources=paths_among(table, options.get("index")),
         seed=recipe.seed,
         command=command_line("estimate", programmes.inputs[0], level=level, **options),
     )

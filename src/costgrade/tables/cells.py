@@ -26,10 +26,10 @@ _ERROR = re.compile(r"#[\w/ ]+[!?]|#N/?[AVD]|#{3,}|#GETTING_DATA|Err:\d+")
 
 
 class Amount(NamedTuple):
-    """A workbook's number, shown with a currency sign."""
+    """A workbook's number, shown with a currency or per cent sign."""
 
     value: float
-    currency: str
+    sign: str
 
 
 Cell: TypeAlias = str | int | float | Amount | datetime.date

@@ -81,11 +81,16 @@ def _is_preamble(line: Line) -> bool:
 
 
 def _widest(lines: Sequence[Line], candidates: Sequence[int]) -> int | None:
-    """Of equally wide lines the first wins, unless a blank row parts it from the next."""
+    """Of equally wide lines the first wins, unless a blank row parts it from the next.
 
-    def rank(index: int) -> tuple[int, int]:
+    A line whose words come again in other lines is data, and loses to one whose words do not.
+    """
+    uses = Counter(cell for cells in {tuple(line.cells) for line in lines} for cell in set(cells))
+
+    def rank(index: int) -> tuple[int, bool, int]:
+        words = set(lines[index].filled())
         blank_rows_above = lines[index].number - index
-        return len(set(lines[index].filled())), blank_rows_above
+        return len(words), all(uses[word] == 1 for word in words), blank_rows_above
 
     return max(candidates, key=rank, default=None)
 

@@ -61,7 +61,7 @@ def read_number(cell: Cell) -> Reading | None:
     if isinstance(cell, str):
         return _read_text(cell) if cell else None
     if isinstance(cell, Amount):
-        return Reading(cell.value, cell.value, cell.currency)
+        return Reading(cell.value, cell.value, cell.sign)
     if isinstance(cell, int | float) and abs(cell) < 1e300:
         return Reading(cell, cell)
     return None

@@ -36,7 +36,7 @@ def read_panel(source: Source, scheme: Scheme, *, sheet: str | None = None) -> P
     columns = [header for header in table.headers if header != label]
     table.cells(label)
     if rating := next((header for header in columns if header.casefold() in _WORDS), None):
-        remedy = "Put the experts' names in the first row, and leave no blank rows among the ratings."
+        remedy = "Put the experts' names in the first row."
         problem = f"This row was read as the header, but '{rating}' is a rating."
         raise CostgradeError("no-header", problem, remedy, table.place(header=rating))
     texts = {

@@ -96,15 +96,13 @@ class Workbook:
     @contextmanager
     def _reading(self) -> Iterator[None]:
         try:
-            with warnings.catch_warnings(
-                action="ignore", category=UserWarning
-            ):  # about styles and extensions
+            # The warnings are about styles and extensions.
+            with warnings.catch_warnings(action="ignore", category=UserWarning):
                 yield
         except CostgradeError:
             raise
-        except (
-            Exception
-        ) as error:  # a damaged file surfaces as almost any exception, from zip, XML or openpyxl
+        # A damaged file surfaces as almost any exception, from zip, XML or openpyxl.
+        except Exception as error:
             raise CostgradeError(
                 "damaged-workbook",
                 "This file is damaged, or is not an Excel workbook.",
@@ -128,13 +126,16 @@ def _values(sheet: Any, origin: Place) -> dict[int, list[Cell]]:
 
 def _cell(cell: Any) -> Cell:
     value = to_cell(cell.value)
-    if isinstance(value, int | float) and (currency := _currency(cell.number_format)):
-        return Amount(value, currency)
+    if isinstance(value, int | float) and (sign := _sign(cell.number_format)):
+        return Amount(value, sign)
     return value
 
 
 @lru_cache(maxsize=256)
-def _currency(number_format: str) -> str | None:
+def _sign(number_format: str) -> str | None:
+    # A quoted or escaped per cent sign is only a label: the number is not shown a hundred times larger.
+    if "%" in re.sub(r'"[^"]*"|[\\_].', "", number_format):
+        return "%"
     shown = re.sub(r"_.|\[\$([^-\]]*)[^\]]*\]", lambda found: found[1] or "", number_format)
     found = re.search(CURRENCY, shown)
     return found[0] if found else None

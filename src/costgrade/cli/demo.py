@@ -1,0 +1,116 @@
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+import msgspec
+
+from costgrade.cli import options
+from costgrade.cli.terminal import progress_bar, show
+from costgrade.core.errors import CostgradeError
+from costgrade.core.files import FilePath, write_files
+from costgrade.core.notices import Notice
+from costgrade.core.place import Place
+from costgrade.core.progress import Progress
+from costgrade.core.text import listing
+from costgrade.excel.scheme import save_scheme
+from costgrade.exhibits import layout_of
+from costgrade.exhibits.layout import Column, Exhibit, Layout
+from costgrade.outputs import write_report, write_workbook
+from costgrade.studies.compare import compare
+from costgrade.studies.estimate import estimate
+from costgrade.studies.grade import grade
+from costgrade.studies.result import Result
+from costgrade.studies.risk import roll_up
+from costgrade.studies.sensitivity import sensitivity
+from costgrade.studies.trade import trade
+from costgrade.studies.weights import derive_weights
+
+_FIRST = "estimate.html"
+_GUIDE = {
+    _FIRST: "What programme K should cost, and the evidence",
+    "estimate.xlsx": "The same model with live formulas: type your own drivers",
+    "compare.html": "Every method under the same validation",
+    "sensitivity.html": "Which driver moves the estimate most",
+    "risk_illustrative.html": "A whole programme's S-curve",
+    "grade_illustrative.html": "Three UAVs graded for autonomy",
+    "grade_illustrative.xlsx": "Those grades as a tidy table",
+    "trade_illustrative.html": "Candidate designs by cost and grade",
+    "README.txt": "Where the example tables come from",
+}
+
+
+@click.command("demo")
+@click.argument("folder", type=options.FILE, default="costgrade-demo", metavar="[DIR]")
+@options.as_json
+def command(folder: Path, as_json: bool) -> None:
+    """Write the example files, run them, and say what to open.
+
+    They go in DIR, by default costgrade-demo. A file of yours that is already there is never replaced.
+    """
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        problem = f"Cannot make this folder ({error.strerror})."
+        raise CostgradeError("bad-output", problem, "Choose another.", Place(str(folder))) from error
+    with TemporaryDirectory() as scratch, progress_bar() as progress:
+        results = _run_examples(Path(scratch), progress)
+        made = {folder / path.name: path.read_bytes() for path in sorted(Path(scratch).iterdir())}
+    kept = [path.name for path, content in made.items() if path.exists() and not _holds(path, content)]
+    missing: dict[FilePath, bytes] = {path: content for path, content in made.items() if not path.exists()}
+    write_files(missing)
+    message = (
+        f"Kept, since they differ from the demo's: {listing(kept, 30)}. Use an empty folder for fresh ones."
+    )
+    notices = [Notice("files-kept", message)] if kept else []
+    if as_json:
+        document = {"open_first": str(folder / _FIRST), "files": list(map(str, made)), "notices": notices}
+        click.echo(msgspec.json.encode(document))
+        return
+    cost, grades = (layout_of(results[name]) for name in (_FIRST, "grade_illustrative.html"))
+    summary = [cost.title, *cost.summary, "", grades.title, *grades.summary]
+    guide = Exhibit(
+        "files",
+        f"In {folder}",
+        [Column("File"), Column("What it shows")],
+        list(_GUIDE.items()),
+        f"Open {folder / _FIRST} first. Then try your own table: costgrade estimate TABLE.xlsx, or costgrade serve.",
+    )
+    show(Layout("costgrade demo", summary, notices, [guide]))
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    return path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content
+
+
+def _run_examples(folder: Path, progress: Progress) -> dict[str, Result]:
+    for example in files("costgrade").joinpath("examples").iterdir():
+        if example.name.endswith((".csv", ".toml", ".txt")):
+            (folder / example.name).write_bytes(example.read_bytes())
+    table, model = folder / "uav_programmes.csv", folder / "uav_model.json"
+    scheme = folder / "odas_illustrative_weighted.csv"
+    cost = estimate(table, budget=2.5, compare=True, progress=progress)
+    cost.model.save(model)
+    weights = derive_weights(
+        folder / "odas_illustrative_scheme.csv", panel=folder / "odas_illustrative_panel.csv"
+    )
+    save_scheme(weights.scheme, scheme)
+    grades = grade(scheme, folder / "odas_illustrative_uavs.csv", compare=True)
+    results: dict[str, Result] = {
+        _FIRST: cost,
+        "compare.html": compare(table, progress=progress),
+        "sensitivity.html": sensitivity(model, folder / "uav_new_design.csv"),
+        "risk_illustrative.html": roll_up(
+            folder / "uav_illustrative_plan.toml", budget=3.2, progress=progress
+        ),
+        "grade_illustrative.html": grades,
+        "trade_illustrative.html": trade(
+            model, scheme, folder / "odas_illustrative_candidates.csv", budget=2.8
+        ),
+    }
+    for done, (name, result) in enumerate(results.items()):
+        progress("Writing reports", done, len(results))
+        write_report(result, folder / name)
+    write_workbook(cost, folder / "estimate.xlsx")
+    write_workbook(grades, folder / "grade_illustrative.xlsx")
+    return results
