@@ -30,8 +30,9 @@ def render_fragment(result: Result, explain: Sequence[int | str] = ()) -> str:
 
 def render_notebook(result: Result) -> str:
     """In a frame, which keeps the notebook's theme and its typesetting of `$x$` out, and the report's styles in."""
+    page = _render("report/page.html", result, (), standalone=False)
     return (
-        f'<iframe sandbox title="costgrade report" srcdoc="{escape(_render("report/page.html", result, (), standalone=False))}" '
+        f'<iframe sandbox title="costgrade report" srcdoc="{escape(page)}" '
         'style="width:100%;height:720px;border:1px solid #9aa4b1;background:#fff;resize:vertical"></iframe>'
     )
 

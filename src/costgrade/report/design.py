@@ -23,6 +23,12 @@ class Headline:
     facts: Sequence[Fact] = ()
     chart: Chart | None = None
     sentences: Sequence[str] = ()
+    equation: str = ""
+
+    @property
+    def stacked(self) -> bool:
+        """Whether the leads need a row to themselves."""
+        return len(self.leads) != 1 or len(self.leads[0].label) > 44
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ from costgrade.report.svg.lettering import text_width
 MOST_ROWS = 1000
 MOST_CELLS = 20_000
 # In ems of a table's type: the printed page, the gap between columns, and the widest text that is never wrapped.
-_PAGE, _GAP, _UNBROKEN = 62, 1.1, 16
+_PAGE, _GAP, _UNBROKEN = 62, 1.3, 16
+_WRAPPED = 12  # the least that the stylesheet gives text that wraps
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,8 @@ def table_of(exhibit: Exhibit) -> Table | None:
         cells = [column.show(row[index]) for row in rows]
         widest = max(text_width(cell, 1) for cell in set(cells))
         kind = "prose" if widest > _UNBROKEN else "short" if column.style == "text" else "figure"
-        width = min(max(widest, _longest_word(column.heading)), _UNBROKEN) + _GAP
+        needs = widest, _longest_word(column.heading)
+        width = max(_WRAPPED if need > _UNBROKEN else need for need in needs) + _GAP
         columns.append(TableColumn(column.heading, cells, kind, width))
     left_out = ""
     if len(rows) < len(exhibit.rows):

@@ -33,7 +33,8 @@ def held_out(validation: Validation, money: Money) -> Chart:
         values[rows] for values in (validation.actual, validation.point, validation.lower, validation.upper)
     )
     x = axis_over(actual, title=f"Actual cost{in_money(money)}", log=None, margin=0.08)
-    reach = np.clip([point, lower, upper], actual.min() / 4 if x.log else -actual.max(), actual.max() * 4)
+    limits = (x.low / 4, x.high * 4) if x.log else (-x.high / 2, x.high * 1.5)
+    reach = np.clip([point, lower, upper], *limits)
     y = axis_over(x.low, x.high, reach, title="Held-out estimate", log=x.log, margin=0.02)
     plot = Plot(x, y, height=280)
     few = len(rows) <= _MOST_MARKED
@@ -66,29 +67,32 @@ def held_out(validation: Validation, money: Money) -> Chart:
 def residuals(result: EstimateResult) -> Chart:
     rows = _spread_over(result.past.cost)
     fitted = result.statistics.fitted[rows]
-    errors = fitted / result.past.cost[rows] - 1
-    reach = np.clip(errors, -3, 3)
-    plot = Plot(
-        axis_over(fitted, title=f"Fitted cost{in_money(result.past.money)}", log=None, margin=0.08),
-        axis_over(reach, -0.01, 0.01, title="Error of the fit", style="percent", margin=0.1),
-        height=180,
-    )
-    plot.line((plot.x.start, plot.y(0)), (plot.x.end, plot.y(0)), MUTED, 1, DASHED)
+    ratios = fitted / result.past.cost[rows]
+    # In per cent, large overestimates would dwarf underestimates by the same factor.
+    if ratios.min() > 0 and ratios.max() > 2:
+        errors, heights, level = np.log(ratios), ratios, 1
+        y = axis_over(ratios, level, title="Fitted ÷ actual", log=True)
+    else:
+        errors, heights, level = ratios - 1, ratios - 1, 0
+        y = axis_over(errors.clip(-5, 5), -0.01, 0.01, title="Error of the fit", style="percent", margin=0.1)
+    x = axis_over(fitted, title=f"Fitted cost{in_money(result.past.money)}", log=None, margin=0.08)
+    plot = Plot(x, y, height=180)
+    plot.line(plot.at(x.low, level), plot.at(x.high, level), MUTED, 1, DASHED)
     names = [result.past.rows.names[row] for row in rows]
-    _scatter(plot, list(map(plot.at, fitted, errors)), names, errors, np.zeros(len(rows), dtype=bool))
+    _scatter(plot, list(map(plot.at, fitted, heights)), names, errors, np.zeros(len(rows), dtype=bool))
     return plot.chart(
         "Residuals",
-        f"The errors of the fit run from {percent(errors.min())} to {percent(errors.max())}.",
+        f"The errors of the fit run from {percent(ratios.min() - 1)} to {percent(ratios.max() - 1)}.",
         "Above the line the fit is too high. A curve or a funnel suggests that another form would suit better."
-        + (_OFF_SCALE if (reach != errors).any() else "")
+        + (_OFF_SCALE if heights.min() < y.low or heights.max() > y.high else "")
         + left_out(len(rows), len(result.past), "evenly spaced"),
     )
 
 
-def methods(comparison: Comparison) -> Chart:
+def methods(comparison: Comparison, used: str | None = None) -> Chart:
     """For a comparison in which some method ran."""
     trials = comparison.trials
-    names = [label(trial, comparison) for trial in trials]
+    names = [label(trial, comparison) + (" (used here)" if trial.method == used else "") for trial in trials]
     errors = [trial.validation.scores.mean_abs_pct_error / 100 for trial in trials]
     baseline = trials[0].validation.baseline.mean_abs_pct_error / 100
     # One wild method would flatten the rest.
@@ -106,7 +110,8 @@ def methods(comparison: Comparison) -> Chart:
     return plot.chart(
         "Error of each method",
         f"On unseen programmes: {listing(described)}.",
-        "Shorter is better." + (" A grey bar runs off the scale." if max(errors) > longest else ""),
+        "Shorter is better, but among few programmes a small lead is luck."
+        + (" A grey bar runs off the scale." if max(errors) > longest else ""),
     )
 
 

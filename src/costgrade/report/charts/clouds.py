@@ -16,6 +16,7 @@ from costgrade.studies.grade_result import GradeResult
 
 _DROPS_DRAWN = 700
 _DROPS_SUMMARISED = 500
+_FULL_BAR = 0.92  # of a column, so that one bar never runs into the next
 
 
 def grade_clouds(result: GradeResult, column: int, rows: Sequence[int]) -> Chart:
@@ -55,9 +56,9 @@ def certainty(result: GradeResult, row: int) -> Chart:
     scheme, name = result.scheme, result.subjects.names[row]
     indicators = [scheme.indicators[j].name for j in heaviest(scheme)]
     grades = scheme.grade_names
-    plot = RowPlot(["All, weighted", *indicators], Axis(0, len(grades)), pitch=15, top=22, striped=True)
+    plot = RowPlot(["All, weighted", *indicators], Axis(0, len(grades)), pitch=12.5, top=22, striped=True)
     plot.height = plot.bottom + 4
-    grade_columns(plot, grades)
+    key = grade_columns(plot, grades)
     for column in range(len(grades) + 1):
         plot.line((plot.x(column), plot.top), (plot.x(column), plot.bottom), GREY, 0.6)
     spreads = [
@@ -67,8 +68,8 @@ def certainty(result: GradeResult, row: int) -> Chart:
     for place, spread in enumerate(spreads):
         for column, (low, middle, high) in enumerate(spread.tolist()):
             if high > 0.005:
-                plot.bar(place, column, column + middle, MID_BLUE if place else BLUE, 0.72)
-                plot.line(plot.at(column + low, place), plot.at(column + high, place), INK, 1.5)
+                plot.bar(place, column, column + _FULL_BAR * middle, MID_BLUE if place else BLUE, 0.72)
+                plot.curve((plot.at(column + _FULL_BAR * end, place) for end in (low, high)), INK, 1.5)
     plot.legend(
         [(Marker("block", MID_BLUE), "Median certainty"), (Marker("line", INK), "Middle 90% of the drops")]
     )
@@ -76,7 +77,8 @@ def certainty(result: GradeResult, row: int) -> Chart:
     return plot.chart(
         f"The certainty of {name} in each grade",
         f"Weighted medians: {listing(medians)}.",
-        "Each column runs from a certainty of 0 on its left to 1 on its right."
+        "A bar that nearly fills its column is a certainty of 1."
         + (" A missing value has no bar." if result.missing[row].any() else "")
+        + key
         + left_out(len(indicators), len(scheme.indicators), "heaviest"),
     )

@@ -20,7 +20,7 @@ from costgrade.studies.risk import RiskResult
 from costgrade.studies.sensitivity import SensitivityResult
 
 _SHARES = np.linspace(0.01, 0.99, 99)
-_MOST_RANGES = 20
+_MOST_RANGES = 30
 _MOST_DRIVERS = 20
 # A budget further than this factor from the curve would squash it, so it is drawn at the edge.
 _REACH = 2
@@ -116,7 +116,14 @@ def ranges(estimates: Estimates, money: Money) -> Chart:
     budget = [] if estimates.budget is None else [estimates.budget]
     x = axis_over(estimates.lower[:count], estimates.upper[:count], budget, title=cost_title(money), log=None)
     labels = list(map(number, points))
-    plot = RowPlot(names, x, top=24 if budget else 4, right=max(map(text_width, labels)) + 16, striped=True)
+    plot = RowPlot(
+        names,
+        x,
+        pitch=22 if count < 15 else 17,
+        top=24 if budget else 4,
+        right=max(map(text_width, labels)) + 16,
+        striped=True,
+    )
     plot.draw_x_axis()
     for row, point in enumerate(points):
         plot.bar(row, estimates.lower[row], estimates.upper[row], MID_BLUE, 0.25)
@@ -143,7 +150,7 @@ def tornado(result: SensitivityResult, row: int) -> Chart:
     plot.draw_x_axis()
     for place, effect in enumerate(effects):
         sides = [(effect.cost_at_low, effect.low, PALE_ORANGE), (effect.cost_at_high, effect.high, BLUE)]
-        sides.sort(key=lambda side: -abs(side[0] - point))
+        sides.sort(key=lambda side: -np.nan_to_num(abs(side[0] - point), nan=-1))
         (far, *_), (near, *_) = sides
         # Beyond the past range both ends lie on one side, and the shorter bar is drawn thinner, over the longer.
         nested = (far - point) * (near - point) > 0

@@ -8,7 +8,7 @@ from costgrade.core.text import listing
 from costgrade.grading.scheme import Scheme
 from costgrade.report.charts.bars import MOST_ROWS, bar_chart, left_out
 from costgrade.report.svg.canvas import Chart, Marker
-from costgrade.report.svg.colours import BLUE, GREY, INK, MID_BLUE, MUTED, ORANGE, WHITE, ink_on, tint
+from costgrade.report.svg.colours import BLUE, GREY, INK, MUTED, ORANGE, WHITE, ink_on, tint
 from costgrade.report.svg.lettering import text_width
 from costgrade.report.svg.plots import RowPlot
 from costgrade.report.svg.scales import Axis
@@ -29,11 +29,13 @@ def heaviest(scheme: Scheme) -> list[int]:
     return sorted(np.argsort(-scheme.weights, kind="stable")[:MOST_ROWS].tolist())
 
 
-def grade_columns(plot: RowPlot, names: Sequence[str], start: float = 0) -> None:
-    """Head a column for each grade, one unit wide."""
-    room = plot.x(start + 1) - plot.x(start) - 2
+def grade_columns(plot: RowPlot, names: Sequence[str], start: float = 0) -> str:
+    """Head a column for each grade, one unit wide. Names that do not fit are numbered, and the key is returned."""
+    fit = max(text_width(name, 11) for name in names) <= plot.x(start + 1) - plot.x(start) - 2
     for column, name in enumerate(names):
-        plot.text((plot.x(start + column + 0.5), plot.top - 10), name, "middle", MUTED, room=room, size=11)
+        at = plot.x(start + column + 0.5), plot.top - 10
+        plot.text(at, name if fit else str(column + 1), "middle", MUTED, size=11)
+    return "" if fit else f" Columns: {'; '.join(f'{rank} is {name}' for rank, name in enumerate(names, 1))}."
 
 
 def tally(result: GradeResult) -> Chart:
@@ -52,7 +54,7 @@ def weights(scheme: Scheme) -> Chart:
 def shares(result: GradeResult, rows: Sequence[int]) -> Chart:
     grades, shown = result.scheme.grade_names, rows[:MOST_ROWS]
     names, labels = [result.subjects.names[row] for row in shown], [result.label(row) for row in shown]
-    right = min(max(map(text_width, labels)) * 1.12, 130) + 24
+    right = min(max(map(text_width, labels)) * 1.12, 200) + 24
     x = Axis(0, 1, "Share of the evidence", style="percent")
     plot = RowPlot(names, x, pitch=30 if len(shown) < 10 else 20, right=right)
     plot.draw_x_axis(grid=False)
@@ -91,7 +93,7 @@ def profile(result: GradeResult, rows: Sequence[int]) -> Chart:
         indents=[len(groups[column].path) - 1 for column in kept],
     )
     plot.height = plot.bottom + 6
-    grade_columns(plot, grades, 0.5)
+    key = grade_columns(plot, grades, 0.5)
     for cut in np.arange(len(grades) + 1) + 0.5:
         plot.line((plot.x(cut), plot.top), (plot.x(cut), plot.bottom), GREY, 0.6)
     for turn, (row, marker) in enumerate(zip(rows, SUBJECT_MARKERS, strict=False)):
@@ -108,6 +110,7 @@ def profile(result: GradeResult, rows: Sequence[int]) -> Chart:
         f"The score of {listing(names)} in each group, as in the table that follows.",
         "Marks are scores. Near a cut, a group's grade can differ from the column that its score is in."
         + (" A line shows what missing values could add." if result.missing[list(rows)].any() else "")
+        + key
         + left_out(len(kept), len(groups), "topmost"),
     )
 
@@ -115,20 +118,21 @@ def profile(result: GradeResult, rows: Sequence[int]) -> Chart:
 def hopfield_pattern(result: GradeResult, row: int) -> Chart:
     scheme, kept = result.scheme, heaviest(result.scheme)
     count = len(scheme.grades)
-    plot = RowPlot([scheme.indicators[j].name for j in kept], Axis(0, 2 * count + 0.6), pitch=15, top=40)
-    plot.height = plot.bottom + 4
+    plot = RowPlot([scheme.indicators[j].name for j in kept], Axis(0, 2 * count + 0.6), pitch=12.5, top=40)
+    plot.height = plot.bottom
     for title, start, state in zip(
         ("Before", "After"), (0, count + 0.6), result.hopfield_patterns(row), strict=True
     ):
         plot.text((plot.x(start + count / 2), 9), title, "middle", bold=True)
-        grade_columns(plot, scheme.grade_names, start)
+        key = grade_columns(plot, scheme.grade_names, start)
         for (place, column), neuron in np.ndenumerate(state[kept]):
             colour = tint(BLUE, 0.08 + 0.46 * (neuron + 1)) if np.isfinite(neuron) else WHITE
             plot.bar(place, start + column + 0.03, start + column + 0.97, colour, 0.86)
-    plot.legend([(Marker("block"), "Neuron lit"), (Marker("block", tint(MID_BLUE, 0.2)), "Not lit")])
+    plot.legend([(Marker("block"), "Neuron lit"), (Marker("block", tint(BLUE, 0.08)), "Not lit")])
     return plot.chart(
         f"The Hopfield pattern of {result.subjects.names[row]}",
         "The network's state for each indicator and grade, before and after it settles.",
         "Each indicator starts at its own grade, and the network settles towards one stored grade."
+        + key
         + left_out(len(kept), len(scheme.indicators), "heaviest"),
     )

@@ -22,7 +22,7 @@ from costgrade.studies.sensitivity import SensitivityResult
 
 _MOST_TORNADOES = 12
 _HEADINGS = {
-    "estimates": "Estimate",
+    "estimates": "Estimates",
     "tornado": "Drivers",
     "equation": "Model",
     "data": "Data",
@@ -43,7 +43,8 @@ def prediction_design(result: Prediction) -> Design:
     lead = None
     if usable:
         lead = curves.pop() if len(estimates) == 1 else cost.ranges(estimates, model.money)
-    headline = Headline(*estimate_facts(estimates, model), lead, model_sentences(model))
+    equation, method = model_sentences(model)
+    headline = Headline(*estimate_facts(estimates, model), lead, [method], equation)
     return Design(headline, _HEADINGS, {"estimates": curves})
 
 
@@ -61,7 +62,7 @@ def estimate_design(result: EstimateResult) -> Design:
     if len(result.statistics.correlations.names) > 1:
         charts["correlations"] = [workings.correlations(result.statistics.correlations)]
     if result.comparison and result.comparison.trials:
-        charts["methods"] = [accuracy.methods(result.comparison)]
+        charts["methods"] = [accuracy.methods(result.comparison, result.fitted.method)]
     sentences = [validation_sentence(result.validation), *plain.headline.sentences]
     return Design(replace(plain.headline, sentences=sentences), {**_HEADINGS, "equations": ""}, charts)
 
@@ -85,14 +86,14 @@ def sensitivity_design(result: SensitivityResult) -> Design:
     rows = range(min(count, _MOST_TORNADOES) if model.drivers else 0)
     charts = {f"tornado-{row}": [cost.tornado(result, row)] for row in rows if np.isfinite(result.point[row])}
     lead = charts.pop("tornado-0")[0] if count == 1 and charts else None
-    sentences = model_sentences(model)
+    equation, *sentences = model_sentences(model)
     if not model.drivers:
         sentences.insert(0, "The model is a constant, so no driver moves it.")
     elif count > _MOST_TORNADOES:
         sentences.insert(
             0, f"This page shows the first {_MOST_TORNADOES} of {count:,} rows. The JSON output has all."
         )
-    headline = Headline(*estimate_facts(result.estimates, model), lead, sentences)
+    headline = Headline(*estimate_facts(result.estimates, model), lead, sentences, equation)
     return Design(headline, _HEADINGS, charts, omitted={f"tornado-{row}" for row in range(len(rows), count)})
 
 
@@ -103,7 +104,13 @@ def comparison_design(result: CompareResult, layout: Layout) -> Design:
     best = comparison.trials[0]
     scores, baseline = best.validation.scores, best.validation.baseline
     headline = Headline(
-        [Fact("Smallest held-out error", percent(scores.mean_abs_pct_error / 100), label(best, comparison))],
+        [
+            Fact(
+                f"Missed least: {label(best, comparison)}",
+                percent(scores.mean_abs_pct_error / 100),
+                "on unseen programmes",
+            )
+        ],
         [
             Fact(
                 "With no driver",
@@ -113,9 +120,9 @@ def comparison_design(result: CompareResult, layout: Layout) -> Design:
             Fact(
                 "Compared",
                 counted(len(comparison.trials), "method"),
-                f"on the same {best.validation.scheme} folds",
+                "all validated in the same way",
             ),
-            Fact("Based on", counted(len(past), "programme"), unit_and_year(past.money)),
+            Fact("Based on", counted(len(past), "programme"), unit_and_year(past.money, past.cost_name)),
         ],
         accuracy.methods(comparison),
         layout.summary,

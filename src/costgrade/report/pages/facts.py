@@ -1,6 +1,7 @@
 """Costs as a first screen states them."""
 
 import math
+import re
 
 from costgrade.core.dataset import Money
 from costgrade.core.estimates import Estimates
@@ -9,9 +10,13 @@ from costgrade.core.text import counted, number, percent
 from costgrade.exhibits.predict import MOST_IN_SUMMARY, chance
 from costgrade.report.design import Fact
 
+_YEAR = re.compile(r"(?:19|20)\d\d|[BCF]Y ?\d\d")
 
-def unit_and_year(money: Money) -> str:
-    """A reviewer will ask for both, so a gap is said aloud."""
+
+def unit_and_year(money: Money, cost_name: str = "") -> str:
+    """A reviewer will ask for both, so a gap is said aloud. A year in the cost's header is quoted as it stands."""
+    if not money.base_year and (dated := next(filter(_YEAR.search, (money.unit or "", cost_name)), None)):
+        return dated
     if not str(money):
         return "unit and dollar year not stated"
     year = f"{money.base_year} prices" if money.base_year else "dollar year not stated"
@@ -48,7 +53,7 @@ def row_facts(estimates: Estimates, row: int) -> list[Fact]:
 
 def estimate_facts(estimates: Estimates, model: Model) -> tuple[list[Fact], list[Fact]]:
     """The leads, and the facts that go with them."""
-    error, unit = error_fact(model), unit_and_year(model.money)
+    error, unit = error_fact(model), unit_and_year(model.money, model.cost_name)
     basis = Fact(
         "Based on", counted(model.programmes, "programme"), f"{model.method} method, {model.form} form"
     )
@@ -59,7 +64,7 @@ def estimate_facts(estimates: Estimates, model: Model) -> tuple[list[Fact], list
     leads = [_lead(estimates, row, unit) for row in range(len(estimates))]
     if len(estimates) == 1 and math.isfinite(estimates.point[0]):
         return leads, [*row_facts(estimates, 0), error]
-    return leads, [error, basis]
+    return leads, [Fact("Unit", unit), error, basis]
 
 
 def _lead(estimates: Estimates, row: int, unit: str) -> Fact:
@@ -67,5 +72,5 @@ def _lead(estimates: Estimates, row: int, unit: str) -> Fact:
     if math.isnan(estimates.point[row]):
         return Fact(label, "none", "the equation gives no usable cost")
     if len(estimates) > 1:
-        unit += f"; {percent(estimates.level)} range {span(estimates.lower[row], estimates.upper[row])}"
+        unit = f"{percent(estimates.level)} range {span(estimates.lower[row], estimates.upper[row])}"
     return Fact(label, number(estimates.point[row]), unit)

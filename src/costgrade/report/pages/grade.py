@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from costgrade.core.text import counted, listing, percent
+from costgrade.core.text import counted, percent
 from costgrade.exhibits.grade import MOST_EXPLAINED
 from costgrade.exhibits.layout import Layout
 from costgrade.report.charts import clouds, grades
@@ -29,7 +29,7 @@ def design(result: GradeResult, layout: Layout, explain: Sequence[int | str]) ->
     rows = chosen[: len(grades.SUBJECT_MARKERS)]
     leads = [_lead(result, row) for row in rows] or [Fact("Subjects graded", f"{count:,}")]
     facts = [
-        Fact("Grades, lowest to highest", f"{scheme.grade_names[0]} to {scheme.grade_names[-1]}"),
+        Fact("Scale", f"{scheme.grade_names[0]} to {scheme.grade_names[-1]}"),
         Fact("Judged on", counted(len(scheme.indicators), "indicator")),
         Fact("Rule", result.rule),
     ]
@@ -51,7 +51,7 @@ def _lead(result: GradeResult, row: int) -> Fact:
     each = result.explain(row)
     glosses = [grade.description for grade in result.scheme.grades if grade.name == each.grade]
     if each.missing:
-        glosses = [f"missing: {listing(each.missing, 3)}"]
+        glosses = [f"{counted(len(each.missing), 'value')} missing"]
     elif not any(glosses) and each.grade and each.margin is not None:
         glosses = [f"by a margin of {percent(each.margin)}"]
     return Fact(f"Grade of {each.name}", result.label(row), "".join(glosses))

@@ -1,5 +1,6 @@
 """The page of a trade study."""
 
+from costgrade.core.equation import equation_text
 from costgrade.core.text import number
 from costgrade.exhibits.layout import Layout
 from costgrade.report.charts.trade import cost_against_grade
@@ -15,6 +16,12 @@ def design(result: TradeResult, layout: Layout) -> Design:
     if reached := [(grade, row) for grade, row in result.cheapest.items() if row is not None]:
         grade, row = reached[-1]
         label = f"Cheapest at grade {grade}: {result.names[row]}"
-        leads = [Fact(label, number(result.point[row]), unit_and_year(result.fitted.money))]
+        leads = [
+            Fact(
+                label, number(result.point[row]), unit_and_year(result.fitted.money, result.fitted.cost_name)
+            )
+        ]
         facts = [*row_facts(result.estimates, row), *facts]
-    return Design(Headline(leads, facts, cost_against_grade(result), layout.summary), _HEADINGS)
+    equation = equation_text(result.fitted)
+    sentences = [sentence for sentence in layout.summary if sentence != equation]
+    return Design(Headline(leads, facts, cost_against_grade(result), sentences, equation), _HEADINGS)

@@ -18,6 +18,7 @@ Point: TypeAlias = tuple[float, float]
 Shape: TypeAlias = Literal["circle", "square", "triangle", "diamond", "cross", "line", "dashes", "block"]
 Anchor: TypeAlias = Literal["start", "middle", "end"]
 
+_HALO = {"stroke": WHITE, "stroke_width": "3", "stroke_linejoin": "round", "paint_order": "stroke"}
 _OUTLINES: dict[Shape, str] = {
     "circle": "m-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0z",
     "square": "m-4-4h8v8h-8z",
@@ -102,8 +103,9 @@ class Canvas:
         size: float = SIZE,
         bold: bool = False,
         upright: bool = False,
+        halo: bool = False,
     ) -> None:
-        """Centred vertically on `at`, and shortened to fit `room`."""
+        """Centred vertically on `at`, and shortened to fit `room`. A `halo` keeps it legible over lines."""
         if not (text and _finite(at)):
             return
         shown = shorten(text, room / (1.12 if bold else 1), size)
@@ -117,6 +119,7 @@ class Canvas:
             font_size=None if size == SIZE else size,
             font_weight="600" if bold else None,
             transform=f"rotate(-90 {at[0]:.1f} {at[1]:.1f})" if upright else None,
+            **(_HALO if halo else {}),
         )
 
     def legend(self, entries: Sequence[tuple[Marker, str]], size: float = SIZE) -> None:

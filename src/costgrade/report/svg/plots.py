@@ -1,10 +1,11 @@
 """Canvases with axes."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from costgrade.report.svg.canvas import DASHED, FULL, Canvas, Point
 from costgrade.report.svg.colours import BAND, GREY, GRID, INK, MUTED
-from costgrade.report.svg.lettering import text_width
+from costgrade.report.svg.lettering import SIZE, text_width
 from costgrade.report.svg.scales import Axis
 
 _WIDEST_LABEL = 250
@@ -20,13 +21,20 @@ class Frame(Canvas):
 
     def draw_x_axis(self, *, grid: bool = True) -> None:
         length = self.x.end - self.x.start
-        for value, label in self.x.ticks(int(length / 62)):
+        choices = (self.x.ticks(most) for most in range(int(length / 52), 1, -1))
+        for value, label in next(filter(self._apart, choices), self.x.ticks(2)[:1]):
             at, half = self.x(value), text_width(label, 11) / 2
             self.line((at, self.top if grid else self.bottom), (at, self.bottom + 4), GRID if grid else GREY)
             centre = min(max(at, half), self.width - half)
             self.text((centre, self.bottom + 13), label, "middle", MUTED, size=11)
         self.line((self.x.start, self.bottom), (self.x.end, self.bottom), GREY)
         self.text((self.x.start + length / 2, self.bottom + 32), self.x.caption, "middle", MUTED, room=length)
+
+    def _apart(self, ticks: Sequence[tuple[float, str]]) -> bool:
+        return all(
+            self.x(right) - self.x(left) > max(text_width(first, 11), text_width(second, 11)) + 14
+            for (left, first), (right, second) in pairwise(ticks)
+        )
 
     def rule(self, value: float, label: str, colour: str = INK) -> None:
         """A dashed line down the box, named above it."""
@@ -46,7 +54,9 @@ class Frame(Canvas):
             inside = self.x.start <= left and right <= self.width and self.top <= y <= self.bottom - 6
             if inside and not any(a < right and left < b and abs(y - c) < 11 for a, b, c in self._taken):
                 self._taken.append((left, right, y))
-                self.text((x, y), text, "start" if across > 0 else "end", colour, room=room, size=11)
+                self.text(
+                    (x, y), text, "start" if across > 0 else "end", colour, room=room, size=11, halo=True
+                )
                 return True
         return False
 
@@ -91,14 +101,16 @@ class RowPlot(Frame):
         ]
         room = min(max(widths, default=0), _WIDEST_LABEL)
         super().__init__(FULL, x.placed(room + 14, FULL - right), top, top + pitch * len(names))
-        self.pitch = pitch
+        self.pitch, size = pitch, min(SIZE, pitch - 2)
         for row, (name, step) in enumerate(zip(names, steps, strict=True)):
             if striped and row % 2 == 0:
                 self.box((0, self.y(row) - pitch / 2), (FULL, self.y(row) + pitch / 2), BAND)
             if indents:
-                self.text((step + 2, self.y(row)), name, room=room - step, bold=not step and any(steps))
+                self.text(
+                    (step + 2, self.y(row)), name, room=room - step, size=size, bold=not step and any(steps)
+                )
             else:
-                self.text((room + 4, self.y(row)), name, "end", room=room)
+                self.text((room + 4, self.y(row)), name, "end", room=room, size=size)
 
     def y(self, row: float) -> float:
         return self.top + self.pitch * (row + 0.5)

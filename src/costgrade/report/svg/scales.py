@@ -11,7 +11,6 @@ from costgrade.core.text import number
 
 _LARGEST = 1e100
 _LOG_PAST_RATIO = 12
-_SUFFIXES = ((1e12, "tn"), (1e9, "bn"), (1e6, "m"))
 
 
 @dataclass(frozen=True)
@@ -48,12 +47,7 @@ class Axis:
         return [(value, self._label(value)) for value in values]
 
     def _label(self, value: float) -> str:
-        if self.style == "percent":
-            return f"{number(100 * value, 8)}%"
-        for size, suffix in _SUFFIXES:
-            if size <= abs(value) < 1000 * size:
-                return number(value / size, 8) + suffix
-        return number(value, 8)
+        return f"{number(100 * value, 8)}%" if self.style == "percent" else number(value, 8)
 
 
 def axis_over(
