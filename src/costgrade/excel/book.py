@@ -3,6 +3,7 @@
 import io
 import math
 import re
+import textwrap
 import unicodedata
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -18,20 +19,21 @@ Look: TypeAlias = Mapping[str, object]
 
 _NAVY, _RULE = "#1F3A5F", "#C9CFD6"
 PLAIN: Look = {}
-TITLE: Look = {"bold": True, "font_size": 15, "font_color": _NAVY}
+_TITLE: Look = {"bold": True, "font_size": 15, "font_color": _NAVY}
 SECTION: Look = {"bold": True, "font_size": 12, "font_color": _NAVY}
 BOLD: Look = {"bold": True}
 QUIET: Look = {"font_color": "#555F6B"}
 ALERT: Look = {"font_color": "#9C3400"}
+INDENTED: Look = {"align": "left", "indent": 1}
 WRAPPED: Look = {"text_wrap": True}
 RIGHT_ALIGNED: Look = {"align": "right"}
 HEADING: Look = {"bold": True, "font_color": "#FFFFFF", "bg_color": _NAVY, "text_wrap": True}
 CELL: Look = {"bottom": 1, "bottom_color": _RULE}
 INPUT: Look = {"font_color": "#0000FF", "bg_color": "#FFF9DB", "border": 1, "border_color": _RULE}
 
-LINE_HEIGHT = 15  # points
+_LINE_HEIGHT = 15  # points
 _TALLEST = 409
-_PAGE_WIDTH = 200  # characters that stay legible across a landscape page
+_PAGE_WIDTH = 240  # characters that stay legible across a landscape page
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 
 
@@ -40,6 +42,11 @@ class Sheet:
 
     def __init__(self, book: "Book", name: str, worksheet: Any) -> None:
         self.book, self.name, self.worksheet = book, name, worksheet
+        self._wrapped: list[tuple[int, slice, str]] = []
+
+    def title(self, text: str) -> None:
+        self.write(0, 0, text, _TITLE)
+        self.worksheet.set_row(0, 24)
 
     def put(self, row: int, column: int, value: Value | Formula, look: Look = PLAIN) -> Formula:
         held = self.write(row, column, value, look)
@@ -52,30 +59,18 @@ class Sheet:
 
     def write(self, row: int, column: int, value: Value | Formula, look: Look = PLAIN, index: int = 0) -> Any:
         """Text is always written as text, whatever it looks like. Returns what the cell then holds."""
-        style = self.book.style(look)
-        if isinstance(value, Formula):
-            text = value.text.replace(ROW, str(row + 1)).replace(f"{self.name}!", "")
-            self.worksheet.write_formula(row, column, text, style, _storable(value.at(index)))
-            return value.at(index)
-        if isinstance(value, str) and value:
-            self.worksheet.write_string(row, column, value, style)
-            return value
-        if value is None or isinstance(value, str) or not math.isfinite(value):
-            self.worksheet.write_blank(row, column, None, style)
-            return None
-        self.worksheet.write_number(row, column, value, style)
-        return float(value)
+        held = self._write(row, column, value, self.book.style(look), index)
+        if isinstance(held, str) and "text_wrap" in look:
+            self._wrapped.append((row, slice(column, column + 1), held))
+        return held
 
-    def paragraph(self, row: int, first: int, widths: Sequence[float], text: str, look: Look = PLAIN) -> None:
-        """Wrap text across columns of these widths. Merged cells do not find their own height."""
-        wrapped = {**look, **WRAPPED}
-        if len(widths) > 1:
-            self.worksheet.merge_range(row, first, row, first + len(widths) - 1, "", self.book.style(wrapped))
-        self.write(row, first, text, wrapped)
-        self.set_lines(row, lines_needed(text, sum(widths)))
-
-    def set_lines(self, row: int, lines: int) -> None:
-        self.worksheet.set_row(row, min(LINE_HEIGHT * lines + 2, _TALLEST))
+    def paragraph(self, row: int, first: int, columns: int, text: str, look: Look = PLAIN) -> None:
+        """Wrap text across several columns."""
+        style = self.book.style({**look, **WRAPPED})
+        if columns > 1:
+            self.worksheet.merge_range(row, first, row, first + columns - 1, "", style)
+        self._write(row, first, text, style, 0)
+        self._wrapped.append((row, slice(first, first + columns), text))
 
     def arrange(
         self, widths: Sequence[float], heading_row: int | None = None, top: int | None = None
@@ -93,6 +88,27 @@ class Sheet:
             page.repeat_rows(heading_row, top - 1)
         if sum(widths) > _PAGE_WIDTH:
             page.repeat_columns(0)
+        # Rows do not find their own height for merged cells, nor in every program for plain ones.
+        lines: dict[int, int] = {}
+        for row, columns, text in self._wrapped:
+            if (needed := _lines_needed(text, sum(widths[columns]))) > lines.get(row, 1):
+                lines[row] = needed
+        for row, count in lines.items():
+            page.set_row(row, min(_LINE_HEIGHT * count + 2, _TALLEST))
+
+    def _write(self, row: int, column: int, value: Value | Formula, style: Any, index: int) -> Any:
+        if isinstance(value, Formula):
+            text = value.text.replace(ROW, str(row + 1)).replace(f"{self.name}!", "")
+            self.worksheet.write_formula(row, column, text, style, _storable(value.at(index)))
+            return value.at(index)
+        if isinstance(value, str) and value:
+            self.worksheet.write_string(row, column, value, style)
+            return value
+        if value is None or isinstance(value, str) or not math.isfinite(value):
+            self.worksheet.write_blank(row, column, None, style)
+            return None
+        self.worksheet.write_number(row, column, value, style)
+        return float(value)
 
 
 class Book:
@@ -144,8 +160,11 @@ def text_width(text: str) -> int:
     )
 
 
-def lines_needed(text: str, width: float) -> int:
-    return max(math.ceil(1.05 * text_width(text) / width), 1)
+def _lines_needed(text: str, width: float) -> int:
+    if not text or (text_width(text) <= width - 2 and "\n" not in text):
+        return 1
+    characters = max(int((width - 2) * len(text) / text_width(text)), 1)
+    return sum(len(textwrap.wrap(line, characters)) or 1 for line in text.splitlines())
 
 
 class _EmptyText(str):

@@ -18,6 +18,7 @@ from costgrade.excel.book import (
     BOLD,
     CELL,
     HEADING,
+    INDENTED,
     INPUT,
     QUIET,
     RIGHT_ALIGNED,
@@ -46,21 +47,29 @@ NO_DOUBT = "Within the valid ranges."
 _TEXT: Look = {"num_format": "@"}
 _CHANCE: Look = {"num_format": '[>0.99]"over 99%";[<0.01]"under 1%";0%'}
 _HINT: Look = {**QUIET, **WRAPPED, "bg_color": "#E8EDF3", "font_size": 9}
-_CHECK_WIDTH = 40
+_CHECK_WIDTH = 44
 
 
 @dataclass(frozen=True)
 class _Result:
     heading: str
-    hint: str | Formula
+    hint: str
     value: Formula
     look: Look | None = None
 
 
 def live_rows(model: Model) -> int:
-    """How many rows to estimate the calculator can take, besides its spare ones. None if the model is too large."""
+    """How many rows to estimate the calculator can take, besides its spare ones: 0 if the model is too large."""
     steps = 20 + 2 * units_of(model) + 4 * len(model.terms) + 5 * len(model.domain)
     return 0 if steps > MOST_STEPS else MOST_FORMULAS // steps - SPARE_ROWS
+
+
+def optional_drivers(model: Model) -> list[str]:
+    """Numeric drivers that the model does not use. They still tell whether a row is an extrapolation."""
+    used = set(model.drivers)
+    return [
+        driver for driver, extent in model.domain.items() if isinstance(extent, Span) and driver not in used
+    ]
 
 
 def write_calculator(sheet: Sheet, model: Model, estimates: Estimates) -> tuple[list[float], int]:
@@ -85,10 +94,10 @@ def write_calculator(sheet: Sheet, model: Model, estimates: Estimates) -> tuple[
     workings.needs = ready = workings.step("Ready", f.AND(started, problems.equals("")))
     forecast = live_forecast(model, drivers, constants, workings)
     workings.needs = None
-    usable = workings.step("Usable", f.IF(ready, forecast.usable, False))
+    usable = workings.step("Usable", f.AND(ready, forecast.usable))
     results = _results(model, forecast, started, usable, level, budget, constants, workings)
     workings.needs = ready
-    doubts = drivers.doubts(drivers.outside().values())
+    doubts = drivers.doubts()
     constants.finish()
     workings.finish()
 
@@ -100,7 +109,7 @@ def write_calculator(sheet: Sheet, model: Model, estimates: Estimates) -> tuple[
         _heading(sheet, column, each.heading, each.hint, RIGHT_ALIGNED)
         look = {**CELL, **RIGHT_ALIGNED, **(each.look or cost_look), **(BOLD if column == 1 else {})}
         cells.append(sheet.fill(TOP, column, [each.value] * count, look))
-    _heading(sheet, check_column, "Check", "", {"indent": 1})
+    _heading(sheet, check_column, "Check", "", INDENTED)
     cut_off = f.IF(cells[1].equals(0), "The range is cut off at zero. ", "")
     check = f.first_of(
         (f.NOT(started), ""),
@@ -111,14 +120,14 @@ def write_calculator(sheet: Sheet, model: Model, estimates: Estimates) -> tuple[
         otherwise=doubts & cut_off,
     )
     _flag(
-        sheet, sheet.fill(TOP, check_column, [check] * count, {**CELL, **WRAPPED, "indent": 1}), check_column
+        sheet, sheet.fill(TOP, check_column, [check] * count, {**CELL, **WRAPPED, **INDENTED}), check_column
     )
     for column, driver in enumerate(inputs, check_column + 1):
         if driver in drivers.categories:
             source = f"={drivers.categories[driver].choices.text}"
             choice = {"validate": "list", "source": source, "show_error": False}
             sheet.worksheet.data_validation(TOP, column, TOP + count - 1, column, choice)
-    name_width = min(max(18, *(text_width(name) + 2 for name in rows.names)), 32)
+    name_width = min(max(20, *(text_width(name) + 2 for name in rows.names)), 32)
     input_widths = [_input_width(driver, model.domain[driver]) for driver in inputs]
     return [name_width, *[cost_width] * len(results), _CHECK_WIDTH, *input_widths], TOP + count
 
@@ -169,29 +178,25 @@ def _results(
         _Result("Estimate", f"a {model.estimate_kind}", point),
         _Result("Range from", "at that level", shown(forecast.below(half), ranged)),
         _Result("Range to", "at that level", shown(forecast.above(half), ranged)),
-        _Result("P80", "enough 80% of the time", shown(forecast.above(p80))),
+        _Result("P80", "80% sure", shown(forecast.above(p80))),
     ]
     if model.mean_factor:
         factor = constants.value("Mean over median (PING factor)", model.mean_factor)
         results.append(_Result("Mean", "for adding up", shown(forecast.point * factor)))
-    return [*results, _Result("Chance", "of fitting the budget", chance, _CHANCE)]
+    return [*results, _Result("Chance", "in budget", chance, _CHANCE)]
 
 
 def _inputs(sheet: Sheet, model: Model, rows: Rows, count: int, first: int) -> dict[str, Formula]:
-    """The model's drivers, then the other numeric ones, which still tell whether a row is an extrapolation."""
     used = model.drivers
-    others = [
-        driver for driver, extent in model.domain.items() if isinstance(extent, Span) and driver not in used
-    ]
     given: Mapping[str, np.ndarray] = {**rows.numbers, **rows.categories}
     inputs = {}
-    for column, driver in enumerate([*used, *others], first):
+    for column, driver in enumerate([*used, *optional_drivers(model)], first):
         extent = model.domain[driver]
-        side = RIGHT_ALIGNED if isinstance(extent, Span) else {}
-        hint = _extent_hint(extent) + ("" if driver in used else "\nnot in the model: optional")
+        side = RIGHT_ALIGNED if isinstance(extent, Span) else {**INDENTED, **_TEXT, **WRAPPED}
+        hint = _extent_hint(extent) + ("" if driver in used else "\noptional")
         _heading(sheet, column, driver, hint, side if driver in used else {**side, "bg_color": "#66788F"})
         values = _padded(given[driver].tolist() if driver in given else [], count)
-        inputs[driver] = sheet.fill(TOP, column, values, {**INPUT, **(side or {**_TEXT, **WRAPPED})})
+        inputs[driver] = sheet.fill(TOP, column, values, {**INPUT, **side})
     return inputs
 
 
@@ -199,7 +204,7 @@ def _extent_hint(extent: Span | Choices) -> str:
     if isinstance(extent, Choices):
         return counted(len(extent.levels), "past level")
     if extent.role == "flag":
-        return "1 for yes, 0 for no"
+        return "1 yes, 0 no"
     return (
         f"{'year, ' if extent.role == 'date' else ''}{extent.show(extent.low)} to {extent.show(extent.high)}"
     )
@@ -207,10 +212,10 @@ def _extent_hint(extent: Span | Choices) -> str:
 
 def _input_width(driver: str, extent: Span | Choices) -> float:
     levels = extent.levels if isinstance(extent, Choices) else []
-    return max(13, heading_width(driver), min(max(map(text_width, levels), default=0) + 2, 24))
+    return max(13, heading_width(driver), min(max(map(text_width, levels), default=0) + 4, 24))
 
 
-def _heading(sheet: Sheet, column: int, heading: str, hint: str | Formula, look: Look) -> None:
+def _heading(sheet: Sheet, column: int, heading: str, hint: str, look: Look) -> None:
     sheet.put(HEADING_ROW, column, heading, {**HEADING, **look})
     sheet.put(HEADING_ROW + 1, column, hint, {**look, **_HINT})
 
@@ -231,7 +236,7 @@ def _cost_look(costs: Sequence[float]) -> tuple[Look, float]:
     positive = [cost for cost in costs if cost > 0] or [1.0]
     decimals = min(max(3 - math.floor(math.log10(np.median(positive))), 0), 12)
     number_format = f"[=0]0;[<{10.0**-decimals:.{decimals}f}]0.00E+00;{decimals_format(decimals)}"
-    return {"num_format": number_format}, min(max(12, len(f"{100 * max(positive):,.{decimals}f}") + 1), 24)
+    return {"num_format": number_format}, min(max(13, len(f"{100 * max(positive):,.{decimals}f}") + 1), 24)
 
 
 def _padded(values: Sequence[Value], count: int) -> list[Value]:

@@ -56,15 +56,9 @@ class Drivers:
         variances = (f.IF(each.known, 0, each.unseen_variance) for each in self.categories.values())
         return self.workings.steps("Variance for a new level", self.categories, variances)
 
-    def outside(self) -> dict[str, Formula]:
-        """For each numeric driver, its name and its side if it is beyond its valid range."""
-        return {
-            driver: self.workings.step(f"Outside its range: {driver}", self._beyond(driver))
-            for driver in self.spans
-        }
-
-    def doubts(self, outside: Iterable[Formula]) -> Formula:
+    def doubts(self) -> Formula:
         """Why the past programmes may not support the estimate, in words, or nothing."""
+        outside = self.workings.steps("Outside its range", self.spans, map(self._beyond, self.spans))
         beyond = self.workings.step("Outside their ranges", f.joined(outside))
         unseen = [
             f.IF(each.known, "", self.names[driver] & " is a new category, so the range is wider. ")
@@ -144,17 +138,17 @@ class Drivers:
         if any(isinstance(t, Logged) and t.driver == driver and not t.shift for t in self.model.terms):
             cases.append((value.equals(0), name & " is 0, so half the smallest past value stands in. "))
         cases += [
-            (value < low, name & " is below its past range. "),
-            (value > high, name & " is above its past range. "),
+            (value < low, name & " is below its range. "),
+            (value > high, name & " is above its range. "),
         ]
         return f.first_of(*cases, otherwise="")
 
     def _remote(self) -> Formula:
-        """Over all the numeric drivers if all are given, and otherwise over those in the model."""
+        """Over the model's numeric drivers, and the others as far as the first that is left empty."""
         pattern = self.model.pattern
         if not pattern.terms:
             return f.formula(False)
-        # With the model's drivers first, the leading components measure the distance over those alone.
+        # The root is triangular, so the leading components measure the distance over the leading drivers alone.
         order = sorted(range(len(pattern.terms)), key=lambda i: pattern.terms[i].driver not in self.used)
         terms = [pattern.terms[i] for i in order]
         labels, needed = term_labels(terms), sum(term.driver in self.used for term in terms)
@@ -177,9 +171,11 @@ class Drivers:
             for term, offset, width in zip(terms, offsets, widths, strict=True)
         )
         scaled = self.workings.steps("Pattern", labels, standard)
-        whole = self.workings.step("Every driver given", f.COUNT(range_of(scaled)).equals(len(scaled)))
         sums = [across(f.SUMPRODUCT, scaled[:count], row[:count]) for count, row in enumerate(weights, 1)]
-        components = [*sums[:needed], *(f.IF(whole, each, 0) for each in sums[needed:])]
+        components = (
+            each if count <= needed else f.IF(across(f.COUNT, scaled[:count]).equals(count), each, 0)
+            for count, each in enumerate(sums, 1)
+        )
         distance = f.SQRT(across(f.SUMSQ, self.workings.steps("Pattern", numbers, components)))
         return f.IFERROR(self.workings.step("Distance from the past programmes", distance) > furthest, True)
 

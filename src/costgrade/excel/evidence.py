@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from costgrade.core.notices import Notice
 from costgrade.core.version import VERSION
-from costgrade.excel.book import ALERT, BOLD, PLAIN, TITLE, WRAPPED, Book, Sheet, lines_needed
+from costgrade.excel.book import ALERT, BOLD, PLAIN, WRAPPED, Book, Sheet
 from costgrade.excel.tables import write_exhibit
 from costgrade.exhibits.layout import Layout
 from costgrade.studies.result import Result
@@ -13,7 +13,7 @@ from costgrade.studies.result import Result
 MOST_CELLS = 1_000_000
 """In one table of evidence."""
 
-_WIDTHS = [24, 110]
+_WIDTHS = [28, 110]
 _LONGEST_CELL = 2_500  # characters that the tallest row can show
 
 
@@ -29,7 +29,7 @@ def write_evidence(book: Book, result: Result, layout: Layout, facts: Iterable[t
         if exhibit.columns:
             write_exhibit(book.sheet(exhibit.key.replace("-", " ").capitalize()[:28]), exhibit)
     sheet = book.sheet("About")
-    sheet.put(0, 0, layout.title, TITLE)
+    sheet.title(layout.title)
     lines = [
         *(("As written", sentence) for sentence in layout.summary),
         *facts,
@@ -37,7 +37,7 @@ def write_evidence(book: Book, result: Result, layout: Layout, facts: Iterable[t
         *((each.title, each.note) for each in exhibits if not each.columns),
         *_origin(result),
     ]
-    write_lines(sheet, 2, _WIDTHS, lines)
+    write_lines(sheet, 2, len(_WIDTHS), lines)
     sheet.arrange(_WIDTHS)
 
 
@@ -50,7 +50,7 @@ def notice_lines(notices: Sequence[Notice]) -> list[tuple[str, str]]:
     return [(notice.severity.capitalize(), notice.message) for notice in ranked]
 
 
-def write_lines(sheet: Sheet, top: int, widths: Sequence[float], lines: Iterable[tuple[str, str]]) -> None:
+def write_lines(sheet: Sheet, top: int, columns: int, lines: Iterable[tuple[str, str]]) -> None:
     """Labelled paragraphs. A label that repeats is written once."""
     pieces = [
         (label, text[start : start + _LONGEST_CELL])
@@ -59,10 +59,9 @@ def write_lines(sheet: Sheet, top: int, widths: Sequence[float], lines: Iterable
     ]
     for row, (label, text) in enumerate(pieces, top):
         look = ALERT if label == "Warning" else PLAIN
-        sheet.paragraph(row, 1, widths[1:], text, look)
+        sheet.paragraph(row, 1, columns - 1, text, look)
         if row == top or label != pieces[row - top - 1][0]:
             sheet.put(row, 0, label, {**look, **BOLD, **WRAPPED})
-            sheet.set_lines(row, max(lines_needed(label, widths[0]), lines_needed(text, sum(widths[1:]))))
 
 
 def _origin(result: Result) -> Iterator[tuple[str, str]]:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from costgrade.core.equation import equation_text
 from costgrade.core.model import Model
 from costgrade.core.text import counted, listing, number
-from costgrade.excel.book import ALERT, QUIET, TITLE, Book, Sheet
-from costgrade.excel.calculator import HEADING_ROW, TOP, live_rows, write_calculator
+from costgrade.excel.book import ALERT, QUIET, Book, Sheet
+from costgrade.excel.calculator import HEADING_ROW, TOP, live_rows, optional_drivers, write_calculator
 from costgrade.excel.evidence import notice_lines, write_evidence, write_lines
 from costgrade.excel.tables import first_screen, write_table
 from costgrade.exhibits import layout_of
@@ -18,6 +18,7 @@ CONFIDENTIAL = (
     "This workbook holds past programmes' drivers and costs: keep it as confidential as their table."
 )
 _NO_ROWS = "This workbook holds no past programme's row, only the model and its valid ranges."
+_OPTIONAL = "They are not in the equation. They only help to tell whether a row is like the past programmes."
 
 
 def write(book: Book, result: Prediction) -> None:
@@ -31,25 +32,27 @@ def write_cost_workbook(book: Book, result: Prediction, holdings: str, held_out:
     """`holdings` says what the workbook reveals of the past programmes, and `held_out` how far the model missed."""
     model, layout = result.fitted, layout_of(result)
     sheet = book.sheet("Calculator")
-    if live_rows(model):
-        widths, bottom = write_calculator(sheet, model, result.estimates)
-        sheet.arrange(widths, HEADING_ROW, TOP)
-    else:
-        widths, bottom = _write_values(sheet, layout)
+    live = live_rows(model) > 0
+    widths, bottom = (
+        write_calculator(sheet, model, result.estimates) if live else _write_values(sheet, layout)
+    )
     across = first_screen(widths)
-    sheet.put(0, 0, layout.title, TITLE)
+    sheet.title(layout.title)
     sheet.paragraph(1, 0, across, " ".join(_headlines(result)))
     sheet.paragraph(2, 0, across, holdings, ALERT if holdings == CONFIDENTIAL else QUIET)
+    has_optional = bool(optional_drivers(model))
     facts = [
         ("Equation", equation_text(model)),
+        *([("Optional drivers", _OPTIONAL)] if live and has_optional else []),
         ("Method", model_sentences(model)[-1]),
         ("Held-out error", held_out),
         ("Excluded", f"{listing(model.excluded, 50) or 'No programme, by name'}."),
         *notice_lines(result.notices),
     ]
-    if result.notices:
-        facts.append(("", "Warnings and notes are as written. They do not change with what is typed."))
+    if live and result.estimates.notices:
+        facts.append(("Note", "A warning above that names a row is about its values as first written."))
     write_lines(sheet, bottom + 1, across, facts)
+    sheet.arrange(widths, *((HEADING_ROW, TOP) if live else ()))
     write_evidence(book, result, layout, [("Data", holdings)])
 
 
@@ -79,5 +82,4 @@ def _money(model: Model) -> str:
 def _write_values(sheet: Sheet, layout: Layout) -> tuple[list[float], int]:
     table = next((each for each in layout.exhibits if each.key == "estimates"), None)
     widths = [max(width, 16) for width in write_table(sheet, table, 4)] if table else [24.0, 100.0]
-    sheet.arrange(widths, 4 if table else None)
     return widths, 5 + len(table.rows) if table else 3

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Sequence
 from functools import cache
+from itertools import accumulate
 
 from costgrade.excel.book import (
     CELL,
     HEADING,
+    INDENTED,
     QUIET,
     RIGHT_ALIGNED,
-    TITLE,
     WRAPPED,
     Look,
     Sheet,
@@ -17,14 +18,15 @@ from costgrade.excel.book import (
 )
 from costgrade.exhibits.layout import Column, Exhibit, Style, Value
 
-_WIDEST, _NARROWEST_NOTE, _ROWS_MEASURED = 50, 80, 2_000
+_WIDEST, _NARROWEST_NOTE, _SCREEN = 60, 80, 135  # characters
+_ROWS_MEASURED = 2_000
 _FORMATS = {"decimal": "#,##0.000", "count": "#,##0", "percent": "0.0%"}
 
 
 def write_exhibit(sheet: Sheet, exhibit: Exhibit) -> None:
     """Its title and note, then its table."""
     widths = write_table(sheet, exhibit, 2)
-    sheet.put(0, 0, exhibit.title, TITLE)
+    sheet.title(exhibit.title)
     if sum(widths) < _NARROWEST_NOTE:
         widths.append(_NARROWEST_NOTE - sum(widths))
     if exhibit.note:
@@ -45,26 +47,24 @@ def write_table(sheet: Sheet, exhibit: Exhibit, top: int) -> list[float]:
     widths = []
     for place, (index, column) in enumerate(kept):
         values = [row[index] for row in exhibit.rows]
-        side = RIGHT_ALIGNED if column.style != "text" else {"indent": 1} if place else {}
+        side = RIGHT_ALIGNED if column.style != "text" else INDENTED if place else {}
         sheet.write(top, place, column.heading, {**HEADING, **side})
         for row, value in enumerate(values, top + 1):
             sheet.write(row, place, value, _look(column.style, _decimals(column, value), bool(place)))
         longest = max((text_width(_shown(column, value)) for value in values[:_ROWS_MEASURED]), default=0)
-        widths.append(max(heading_width(column.heading), min(longest + 3, _WIDEST)))
+        widths.append(max(heading_width(column.heading), min(longest + 4, _WIDEST)))
     return widths
 
 
 def heading_width(heading: str) -> float:
-    """A heading wraps between words, over two lines or so."""
+    """A long heading wraps between words."""
     longest_word = max(map(text_width, heading.split()), default=0)
-    return min(max(longest_word + 3, text_width(heading) / 2 + 3, 9), 30)
+    return min(max(longest_word, min(text_width(heading), 14), 6) + 4, 30)
 
 
-def first_screen(widths: Sequence[float]) -> Sequence[float]:
-    """The leading columns across which a sentence can be read without scrolling."""
-    return widths[
-        : max(count for count in range(1, len(widths) + 1) if count == 1 or sum(widths[:count]) <= 135)
-    ]
+def first_screen(widths: Sequence[float]) -> int:
+    """How many columns a sentence can cross and still be read without scrolling."""
+    return max(sum(total <= _SCREEN for total in accumulate(widths)), 1)
 
 
 def decimals_format(decimals: int) -> str:
@@ -86,7 +86,7 @@ def _decimals(column: Column, value: Value) -> int | None:
 @cache
 def _look(style: Style, decimals: int | None, indented: bool) -> Look:
     if style == "text":
-        return {**CELL, **WRAPPED, "align": "left", "indent": int(indented)}
+        return {**CELL, **WRAPPED, **(INDENTED if indented else {})}
     four_digits = "0.000E+00" if decimals is None else decimals_format(decimals)
     number_format = four_digits if style == "number" else _FORMATS.get(style, "General")
     return {**CELL, **RIGHT_ALIGNED, "num_format": number_format}

@@ -9,16 +9,14 @@ from costgrade.excel.book import (
     QUIET,
     RIGHT_ALIGNED,
     SECTION,
-    TITLE,
     WRAPPED,
     Book,
-    lines_needed,
     range_of,
 )
 from costgrade.excel.formulas import IF, Formula, Operand, formula
 from costgrade.exhibits.layout import Value
 
-_LABEL_WIDTH, _WIDTH = 38, 17
+_LABEL_WIDTH, _WIDTH = 38, 20
 
 
 @dataclass(frozen=True)
@@ -37,7 +35,7 @@ class Constants:
 
     def __init__(self, book: Book) -> None:
         self.sheet = book.sheet("Model")
-        self.sheet.put(0, 0, "The model's numbers", TITLE)
+        self.sheet.title("The model's numbers")
         self.sheet.put(1, 0, "The Workings sheet reads these. Changing one changes the estimates.", QUIET)
         self._row, self._columns = 2, 4
 
@@ -45,7 +43,7 @@ class Constants:
         self.sheet.put(self._row + 1, 0, title, SECTION)
         self._row += 2
         if note:
-            self.sheet.paragraph(self._row, 0, [_LABEL_WIDTH, *[_WIDTH] * 4], note, QUIET)
+            self.sheet.paragraph(self._row, 0, 5, note, QUIET)
             self._row += 1
 
     def value(self, label: str, value: float | Formula) -> Formula:
@@ -90,15 +88,15 @@ class Workings:
     def __init__(self, book: Book, top: int, names: Formula) -> None:
         self.sheet = book.sheet("Workings")
         self.needs: Formula | None = None
-        self._top, self._rows, self._columns, self._lines = top, len(names.values), 0, 1
-        self.sheet.put(0, 0, "From the drivers to the range, step by step", TITLE)
-        self.sheet.put(1, 0, "Each row works out the same row of the Calculator, from left to right.", QUIET)
+        self._top, self._rows, self._columns = top, len(names.values), 0
+        self.sheet.title("Workings")
+        note = "Each row takes the same row of the Calculator from its drivers to its range, left to right."
+        self.sheet.paragraph(1, 0, 1, note, QUIET)
         self.step("Programme", names & "")
 
     def step(self, label: str, value: Operand) -> Formula:
         column, side = self._columns, RIGHT_ALIGNED if self._columns else {}
         self._columns += 1
-        self._lines = max(self._lines, lines_needed(label, _WIDTH - 4))
         self.sheet.put(self._top - 1, column, label, {**HEADING, **side})
         shown = formula(value) if self.needs is None else IF(self.needs, value, "")
         return self.sheet.fill(self._top, column, [shown] * self._rows, {**CELL, **side})
@@ -109,7 +107,6 @@ class Workings:
         return [self.step(f"{title}: {label}", value) for label, value in pairs]
 
     def finish(self) -> None:
-        self.sheet.set_lines(self._top - 1, self._lines)
         self.sheet.arrange([_LABEL_WIDTH, *[_WIDTH] * (self._columns - 1)], self._top - 1)
 
 
