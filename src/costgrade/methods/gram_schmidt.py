@@ -30,10 +30,10 @@ class GramSchmidtParameters(Parameters, frozen=True):
 
 @dataclass(frozen=True)
 class _Path:
-    """For each of b sets and s steps, in standardised units.
+    """For each of b sets and s steps, on standardised columns.
 
     `best` (b, s) is the strongest candidate and `t` (b, s, p) every candidate's t. The first `count` (b,) steps
-    were admitted, with `orthogonal` (b, s) as their coefficients and `loadings` (b, s, p) as their rows of R.
+    were admitted, with `orthogonal` (b, s) as their coefficients and `upper` (b, s, s) as R above its diagonal.
     """
 
     scaler: Scaler
@@ -41,68 +41,71 @@ class _Path:
     t: Floats
     count: Ints
     orthogonal: Floats
-    loadings: Floats
+    upper: Floats
     stop: Ints
 
     def slopes(self) -> Floats:
         """(b, p), by back-substitution through the unit upper-triangular R."""
+        by_step = self.orthogonal.copy()
         slopes = np.zeros((len(self.count), self.t.shape[2]))
         for step in reversed(range(self.count.max())):
+            by_step[:, step] -= np.vecdot(self.upper[:, step], by_step)
             sets = np.flatnonzero(self.count > step)
-            later = np.vecdot(self.loadings[sets, step], slopes[sets])
-            slopes[sets, self.best[sets, step]] = self.orthogonal[sets, step] - later
+            slopes[sets, self.best[sets, step]] = by_step[sets, step]
         return slopes
 
 
 def _walk(batch: Batch, alpha: float) -> _Path:
-    """Modified Gram-Schmidt on every set at once. A set drops out of the arrays when it stops."""
+    """Modified Gram-Schmidt on every set at once. A set drops out of the arrays when it stops.
+
+    Only the column that enters is really orthogonalised. A candidate's t needs just its squared length and its
+    product with the residual, and those are brought up to date in one pass over the data.
+    """
     sets, rows, width = batch.x.shape
     steps = max(min(width, rows - 2), 0)
-    scaler = standard_scaler(batch.x)
     path = _Path(
-        scaler,
+        standard_scaler(batch.x),
         best=np.zeros((sets, steps), dtype=np.intp),
         t=np.full((sets, steps, width), np.nan),
         count=np.zeros(sets, dtype=np.intp),
         orthogonal=np.zeros((sets, steps)),
-        loadings=np.zeros((sets, steps, width)),
+        upper=np.zeros((sets, steps, steps)),
         stop=np.full(sets, Stop.NO_CANDIDATES if steps == width else Stop.NO_FREEDOM, dtype=np.intp),
     )
-    columns = np.ascontiguousarray(scaler(batch.x).mT)
-    _, residual = centred_response(batch.y)
+    z, (_, residual) = path.scaler(batch.x), centred_response(batch.y)
     total = np.vecdot(residual, residual)
+    lengths, products = rows * np.isfinite(path.scaler.width[:, 0]).astype(float), (residual[:, None] @ z)[:, 0]
+    basis: list[Floats] = []
     live = np.arange(sets)
     for step in range(steps):
-        df = rows - step - 2
-        lengths, left = np.vecdot(columns, columns), np.vecdot(residual, residual)
+        df, left = rows - step - 2, np.vecdot(residual, residual)
         exact = left <= EXACT * total[live]
         candidate = (lengths > DEPENDENT * rows) & ~exact[:, None]
-        products = np.vecdot(columns, residual[:, None])
         shares = np.divide(products**2, lengths * left[:, None], out=np.zeros_like(products), where=candidate)
         t = np.where(candidate, t_from_share(shares * np.sign(products), df), np.nan)
         best = first_largest(np.where(candidate, shares, -1.0))
         path.t[live, step], path.best[live, step] = t, best
         passes = np.abs(t[np.arange(len(live)), best]) > critical_t(alpha, df)
-        why = np.where(
-            exact, Stop.EXACT_FIT, np.where(candidate.any(axis=1), Stop.NONE_PASSES, Stop.NO_CANDIDATES)
-        )
+        why = np.where(exact, Stop.EXACT_FIT, np.where(candidate.any(axis=1), Stop.NONE_PASSES, Stop.NO_CANDIDATES))
         path.stop[live[~passes]] = why[~passes]
-        going = np.flatnonzero(passes)
-        if not going.size:
+        if not passes.any():
             break
-        best = best[going]
-        entering, length = columns[going, best], lengths[going, best]
-        coefficient = products[going, best] / length
-        if going.size < live.size:
-            live, columns, residual = live[going], columns[going], residual[going]
-        loadings = np.vecdot(columns, entering[:, None]) / length[:, None]
-        columns -= np.einsum("bp,bn->bpn", loadings, entering)
-        residual -= coefficient[:, None] * entering
-        path.count[live], path.orthogonal[live, step], path.loadings[live, step] = (
-            step + 1,
-            coefficient,
-            loadings,
-        )
+        if not passes.all():
+            live, best, z, residual, lengths, products, *basis = (
+                array[passes] for array in (live, best, z, residual, lengths, products, *basis)
+            )
+        entering = z[np.arange(len(live)), :, best]
+        for earlier, vector in enumerate(basis):
+            path.upper[live, earlier, step] = loading = np.vecdot(vector, entering) / np.vecdot(vector, vector)
+            entering -= loading[:, None] * vector
+        basis.append(entering)
+        length = np.vecdot(entering, entering)[:, None]
+        coefficient = np.vecdot(entering, residual)[:, None] / length
+        overlaps = (entering[:, None] @ z)[:, 0]
+        residual -= coefficient * entering
+        lengths -= overlaps**2 / length
+        products -= overlaps * coefficient
+        path.count[live], path.orthogonal[live, step] = step + 1, coefficient[:, 0]
     return path
 
 
