@@ -152,7 +152,7 @@ def typed_over(case):
     return edited(render_workbook(model_of(case).predict(others)), NEW.to_dict("records"))
 
 
-COMPARED_WHOLE = ["bayes-power", "rbf-power", "bp-linear", "tied", "mupe-triad"]
+COMPARED_WHOLE = ["gram-schmidt-power", "rbf-power", "bp-linear", "tied", "mupe-triad"]
 
 
 @pytest.fixture(scope="module")

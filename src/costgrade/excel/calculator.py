@@ -10,7 +10,6 @@ from costgrade.core.dataset import Rows
 from costgrade.core.domain import Choices, Span
 from costgrade.core.estimates import Estimates
 from costgrade.core.model import Model
-from costgrade.core.terms import Logged
 from costgrade.core.text import counted
 from costgrade.excel import formulas as f
 from costgrade.excel.book import (
@@ -29,6 +28,7 @@ from costgrade.excel.book import (
     text_width,
 )
 from costgrade.excel.drivers import Drivers
+from costgrade.excel.example import example_row
 from costgrade.excel.forecast import LiveForecast, live_forecast
 from costgrade.excel.formulas import ROW, Formula
 from costgrade.excel.predictors import units_of
@@ -41,7 +41,6 @@ SPARE_ROWS = 8
 MOST_STEPS = 4_000
 """Formulas behind one row. A sheet has 16,384 columns, but long before that nobody could follow them."""
 MOST_FORMULAS = 150_000
-EXAMPLE = "Example: middle of the ranges"
 NO_DOUBT = "Within the valid ranges."
 
 _TEXT: Look = {"num_format": "@"}
@@ -77,7 +76,7 @@ def write_calculator(sheet: Sheet, model: Model, estimates: Estimates) -> tuple[
     rows = (
         estimates.rows.take(np.arange(min(len(estimates), live_rows(model))))
         if len(estimates)
-        else _example(model)
+        else example_row(model)
     )
     count = len(rows) + SPARE_ROWS
     check_column = 7 if model.mean_factor else 6
@@ -241,21 +240,3 @@ def _cost_look(costs: Sequence[float]) -> tuple[Look, float]:
 
 def _padded(values: Sequence[Value], count: int) -> list[Value]:
     return [*values, *[None] * (count - len(values))]
-
-
-def _example(model: Model) -> Rows:
-    logged = {term.driver for term in model.pattern.terms if isinstance(term, Logged)}
-    spans = {driver: extent for driver, extent in model.domain.items() if isinstance(extent, Span)}
-    return Rows(
-        (EXAMPLE,),
-        {driver: np.array([_middle(span, driver in logged)]) for driver, span in spans.items()},
-        {driver: np.array(levels[:1]) for driver, levels in model.labels.items()},
-    )
-
-
-def _middle(span: Span, logged: bool) -> float:
-    if span.role == "flag":
-        return span.low
-    middle = math.sqrt(span.low * span.high) if logged and span.low > 0 else (span.low + span.high) / 2
-    rounded = round(middle) if span.role == "date" else float(f"{middle:.3g}")
-    return rounded if span.low <= rounded <= span.high else middle
