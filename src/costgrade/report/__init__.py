@@ -18,12 +18,12 @@ from costgrade.studies.result import Result
 __all__ = ["render_fragment", "render_notebook", "render_report", "render_summary", "stylesheet", "templates"]
 
 
-def render_report(result: Result, explain: Sequence[int | str] = ()) -> str:
+def render_report(result: Result, explain: Sequence[str] = ()) -> str:
     """A whole page, with no script and no outside request. `explain` chooses a grading's subjects to explain."""
     return _render("report/page.html", result, explain, standalone=True)
 
 
-def render_fragment(result: Result, explain: Sequence[int | str] = ()) -> str:
+def render_fragment(result: Result, explain: Sequence[str] = ()) -> str:
     """The report's `<article>`, with no id and no inline style, for a page that serves `stylesheet()` itself."""
     return _render("report/body.html", result, explain, standalone=False)
 
@@ -64,7 +64,7 @@ def templates() -> Environment:
     )
 
 
-def _render(template: str, result: Result, explain: Sequence[int | str], *, standalone: bool) -> str:
+def _render(template: str, result: Result, explain: Sequence[str], *, standalone: bool) -> str:
     layout, design = lay_out(result, explain)
     sections, appendix = arrange(layout, design)
     return (

@@ -1,19 +1,21 @@
 """The clouds behind the grades."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from costgrade.core.text import listing, number
 from costgrade.report.charts.bars import left_out
-from costgrade.report.charts.grades import SUBJECT_MARKERS, grade_columns, heaviest
+from costgrade.report.charts.grades import SUBJECT_MARKERS, grade_columns, grade_labels, heaviest
 from costgrade.report.svg.canvas import HALF, Chart, Marker
-from costgrade.report.svg.colours import BLUE, GREY, INK, MID_BLUE, MUTED
+from costgrade.report.svg.colours import BLUE, GREY, INK, MID_BLUE, MUTED, tint
 from costgrade.report.svg.lettering import text_width
 from costgrade.report.svg.plots import Plot, RowPlot
 from costgrade.report.svg.scales import Axis, axis_over
 from costgrade.studies.grade_result import GradeResult
 
+LABEL_ROOM = 36
 _DROPS_DRAWN = 700
 _DROPS_SUMMARISED = 500
 _FULL_BAR = 0.92  # of a column, so that one bar never runs into the next
@@ -29,14 +31,17 @@ def grade_clouds(result: GradeResult, column: int, rows: Sequence[int]) -> Chart
     x = axis_over(edges, title=title, log=indicator.log, margin=0.04)
     plot = Plot(x, Axis(0, 1), HALF, height=76, top=20)
     clouds = result.grade_drops(indicator.name, _DROPS_DRAWN // len(grades))
-    for rank, (grade, drops) in enumerate(clouds.items()):
+    for rank, drops in enumerate(clouds.values()):
         pairs = zip(drops.values.tolist(), drops.certainty.tolist(), strict=True)
-        plot.dots(
-            (plot.at(*drop) for drop in pairs if x.low < drop[0] < x.high), (MID_BLUE, GREY)[rank % 2], 2
-        )
-        left, right = sorted((plot.x(edges[rank]), plot.x(edges[rank + 1])))
-        room = max(right - left, text_width("W…", 11))
-        plot.text(((left + right) / 2, 9), grade, "middle", MUTED, room=room, size=11)
+        inside = (plot.at(*drop) for drop in pairs if x.low < drop[0] < x.high)
+        plot.dots(inside, tint((BLUE, INK)[rank % 2], 0.62), 2)
+    middles = [(plot.x(left) + plot.x(right)) / 2 for left, right in pairwise(edges)]
+    free_from = 0.0
+    for middle, label in sorted(zip(middles, grade_labels(grades, LABEL_ROOM)[0], strict=True)):
+        # The labels of narrow grades are nudged apart.
+        left = max(middle - text_width(label, 11) / 2, free_from)
+        plot.text((left, 9), label, colour=MUTED, size=11)
+        free_from = left + text_width(label, 11) + 4
     values, legend = result.values[list(rows), column].tolist(), []
     for turn, (row, value, marker) in enumerate(zip(rows, values, SUBJECT_MARKERS, strict=False)):
         plot.line(plot.at(value, 0), plot.at(value, 1), marker.colour, 1.2)

@@ -80,7 +80,7 @@ def _s_curve(
     plot = Plot(
         x, Axis(0, 1, "Chance that it is enough", style="percent"), height=200, top=24 if budget else 10
     )
-    curve = list(map(plot.at, costs[shown], _SHARES[shown]))
+    curve = [plot.at(cost, share) for cost, share in zip(costs, _SHARES, strict=True) if cost <= x.high]
     tail = (1 - level) / 2
     inner = [at for at in curve if plot.x(lower) < at[0] < plot.x(upper)]
     ends = [plot.at(upper, 1 - tail), plot.at(upper, 0), plot.at(lower, 0), plot.at(lower, tail)]

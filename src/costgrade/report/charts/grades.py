@@ -29,13 +29,20 @@ def heaviest(scheme: Scheme) -> list[int]:
     return sorted(np.argsort(-scheme.weights, kind="stable")[:MOST_ROWS].tolist())
 
 
+def grade_labels(names: Sequence[str], room: float) -> tuple[Sequence[str], str]:
+    """The names, or if they do not fit, numbers and a sentence that explains them."""
+    if max(text_width(name, 11) for name in names) <= room:
+        return names, ""
+    key = "; ".join(f"{rank} is {name}" for rank, name in enumerate(names, 1))
+    return [str(rank + 1) for rank in range(len(names))], f" Grade {key}."
+
+
 def grade_columns(plot: RowPlot, names: Sequence[str], start: float = 0) -> str:
-    """Head a column for each grade, one unit wide. Names that do not fit are numbered, and the key is returned."""
-    fit = max(text_width(name, 11) for name in names) <= plot.x(start + 1) - plot.x(start) - 2
-    for column, name in enumerate(names):
-        at = plot.x(start + column + 0.5), plot.top - 10
-        plot.text(at, name if fit else str(column + 1), "middle", MUTED, size=11)
-    return "" if fit else f" Columns: {'; '.join(f'{rank} is {name}' for rank, name in enumerate(names, 1))}."
+    """Head a column for each grade, one unit wide. Returns the key, if the headings need one."""
+    labels, key = grade_labels(names, plot.x(start + 1) - plot.x(start) - 2)
+    for column, label in enumerate(labels):
+        plot.text((plot.x(start + column + 0.5), plot.top - 10), label, "middle", MUTED, size=11)
+    return key
 
 
 def tally(result: GradeResult) -> Chart:

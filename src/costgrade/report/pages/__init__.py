@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from costgrade.exhibits import layout_of
-from costgrade.exhibits.grade import layout as grade_layout
 from costgrade.exhibits.layout import Layout
 from costgrade.report.design import Design, Headline
 from costgrade.report.pages import cost, grade, risk, trade
@@ -17,8 +16,8 @@ from costgrade.studies.sensitivity import SensitivityResult
 from costgrade.studies.trade import TradeResult
 
 
-def lay_out(result: Result, explain: Sequence[int | str]) -> tuple[Layout, Design]:
-    layout = grade_layout(result, explain) if isinstance(result, GradeResult) else layout_of(result)
+def lay_out(result: Result, explain: Sequence[str]) -> tuple[Layout, Design]:
+    layout = layout_of(result, explain)
     match result:
         case EstimateResult():
             design = cost.estimate_design(result)

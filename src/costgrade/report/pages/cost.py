@@ -64,7 +64,10 @@ def estimate_design(result: EstimateResult) -> Design:
     if result.comparison and result.comparison.trials:
         charts["methods"] = [accuracy.methods(result.comparison, result.fitted.method)]
     sentences = [validation_sentence(result.validation), *plain.headline.sentences]
-    return Design(replace(plain.headline, sentences=sentences), {**_HEADINGS, "equations": ""}, charts)
+    headline = replace(plain.headline, sentences=sentences)
+    if not headline.chart:
+        headline = replace(headline, chart=charts.pop("validation")[0])
+    return Design(headline, {**_HEADINGS, "equations": ""}, charts)
 
 
 def _workings(result: EstimateResult) -> dict[str, list[Chart]]:

@@ -21,7 +21,7 @@ _HEADINGS = {
 }
 
 
-def design(result: GradeResult, layout: Layout, explain: Sequence[int | str]) -> Design:
+def design(result: GradeResult, layout: Layout, explain: Sequence[str]) -> Design:
     scheme, count = result.scheme, len(result.subjects)
     chosen = list(
         dict.fromkeys(map(result.subjects.find, explain or range(count * (count <= MOST_EXPLAINED))))
@@ -67,7 +67,12 @@ def _galleries(result: GradeResult, rows: Sequence[int]) -> Iterator[Gallery]:
     yield Gallery(
         "Grade clouds",
         "Each dot is one drop of a grade's cloud, and its height is the certainty that the value belongs to that grade."
-        + (" A subject's value beyond the scale is drawn at its edge." if rows else "")
+        + (
+            " An upright line is a subject's value; one beyond the scale is drawn at its edge."
+            if rows
+            else ""
+        )
+        + grades.grade_labels(result.scheme.grade_names, clouds.LABEL_ROOM)[1]
         + left_out(len(columns), len(result.scheme.indicators), "heaviest"),
         [clouds.grade_clouds(result, column, rows) for column in columns],
     )

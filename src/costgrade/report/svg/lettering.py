@@ -5,7 +5,7 @@ from unicodedata import east_asian_width
 
 SIZE = 12
 _NARROW = frozenset(" .,:;'|!()[]/-fijlrtI")
-_BROAD = frozenset("%@mwMW…")
+_BROAD = frozenset("%@mwMW…<>=+^~#&")
 
 
 def text_width(text: str, size: float = SIZE) -> float:
