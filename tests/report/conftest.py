@@ -8,6 +8,8 @@ import pytest
 
 import costgrade
 from costgrade.report import render_report
+from costgrade.studies.boundaries import derive_boundaries
+from costgrade.studies.weights import derive_weights
 
 SCHEME = "odas_illustrative_scheme.csv"
 NAMES = [
@@ -105,6 +107,8 @@ def results(example_folder):
         "risk": costgrade.roll_up(folder / "uav_illustrative_plan.toml", budget=3.2, draws=5000),
         "grade": costgrade.grade(folder / SCHEME, subjects, compare=True),
         "trade": costgrade.trade(estimate.model, folder / SCHEME, candidates, budget=3),
+        "weights": derive_weights(folder / SCHEME, panel=folder / "odas_illustrative_panel.csv"),
+        "boundaries": derive_boundaries(crowd, grades=3),
         "hostile-estimate": awkward,
         "hostile-sensitivity": costgrade.sensitivity(awkward.model, hostile),
         "hostile-grade": costgrade.grade(folder / SCHEME, renamed(subjects)),
