@@ -3,21 +3,17 @@
 Subjects are random, on the illustrative scheme of 31 indicators. Times are processor time.
 """
 
-import os
-import subprocess
-import sys
 import tempfile
-import time
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.measure import EXAMPLES, best_seconds, conclude, whole_command
 from costgrade.grading import max_certainty
 from costgrade.grading.scheme import Scheme
 from costgrade.tables.scheme import read_scheme
 
-SCHEME = str(files("costgrade.examples") / "odas_illustrative_scheme.csv")
+SCHEME = EXAMPLES / "odas_illustrative_scheme.csv"
 
 
 def random_values(scheme: Scheme, count: int) -> np.ndarray:
@@ -27,24 +23,12 @@ def random_values(scheme: Scheme, count: int) -> np.ndarray:
 
 
 def seconds_for_certainty(scheme: Scheme, values: np.ndarray, drops: int) -> float:
-    parameters, times = max_certainty.CertaintyParameters(drops=drops), []
-    for _ in range(3):
-        started = time.process_time()
-        max_certainty.decide(
+    parameters = max_certainty.CertaintyParameters(drops=drops)
+    return best_seconds(
+        lambda: max_certainty.decide(
             max_certainty.evidence(scheme, values, parameters, 0), scheme.weights, parameters
         )
-        times.append(time.process_time() - started)
-    return min(times)
-
-
-def whole_command(subjects: Path, *options: str) -> tuple[float, float]:
-    """The seconds and peak megabytes of `costgrade grade`, from starting Python to the last line printed."""
-    command = [sys.executable, "-m", "costgrade", "grade", SCHEME, str(subjects), *options]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"failed: {' '.join(command)}")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    )
 
 
 def main() -> None:
@@ -65,7 +49,7 @@ def main() -> None:
             path = Path(folder, f"{count}.csv")
             table = np.column_stack([np.arange(count), random_values(scheme, count)])
             np.savetxt(path, table, fmt="%.6g", delimiter=",", header=header, comments="")
-            seconds, megabytes = measured[(count, *options)] = whole_command(path, *options)
+            seconds, megabytes = measured[(count, *options)] = whole_command("grade", SCHEME, path, *options)
             print(f"grade {' '.join(options):9} {count:7,} subjects: {seconds:5.1f} s, {megabytes:5.0f} MB")
     growth = measured[(100_000,)][0] / measured[(10_000,)][0]
     print(f"ten times the subjects: {growth:.1f} times the time")
@@ -75,9 +59,7 @@ def main() -> None:
         if case[0] == 10_000
     )
     targets["ten times the subjects in at most 13 times the time"] = growth <= 13
-    for target, met in targets.items():
-        print(f"{'met' if met else 'MISSED'}: {target}")
-    sys.exit(not all(targets.values()))
+    conclude(targets)
 
 
 if __name__ == "__main__":

@@ -132,7 +132,7 @@ def test_estimate_imports_nothing_heavy():
     ).stdout
     modules = set(output.decode().splitlines()[-1].split())
     assert "numpy" in modules
-    assert not modules & {"sklearn", "pandas", "matplotlib", "scipy.stats", "openpyxl", "starlette"}
+    assert not modules & {"sklearn", "pandas", "jinja2", "scipy.stats", "openpyxl", "starlette"}
 
 
 @pytest.mark.parametrize("position", range(20))

@@ -24,6 +24,7 @@ def test_each_report_is_reproduced_byte_for_byte_by_its_own_command(run, tmp_pat
     reports = sorted(tmp_path.glob("*.html"))
     assert len(reports) == 6
     for report in reports:
-        command = re.search(r">(costgrade \w+ \S+\.(?:csv|json|toml)[^<]*)<", report.read_text())[1]
+        text = re.sub("</?span[^>]*>", "", report.read_text())
+        command = re.search(r">(costgrade \w+ \S+\.(?:csv|json|toml)[^<]*)<", text)[1]
         assert run(*shlex.split(unescape(command))[1:], "--report", "again.htm").exit_code == 0
         assert (tmp_path / "again.htm").read_bytes() == report.read_bytes()

@@ -4,8 +4,9 @@ from importlib import import_module
 
 import click
 
-from costgrade.cli.terminal import plain, use_unicode_streams
+from costgrade.cli.terminal import use_unicode_streams
 from costgrade.core.errors import CostgradeError
+from costgrade.core.text import plain
 from costgrade.core.version import VERSION
 
 COMMANDS = (

@@ -9,9 +9,10 @@ from typing import Any
 import click
 
 from costgrade.cli import options
-from costgrade.cli.terminal import plain, show
+from costgrade.cli.terminal import show
 from costgrade.core.files import FilePath, check_outputs, write_files
 from costgrade.core.model import Model
+from costgrade.core.text import plain
 from costgrade.exhibits import layout_of
 from costgrade.studies.result import Result
 

@@ -1,7 +1,6 @@
 """Layouts and progress on the terminal."""
 
 import io
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,15 +14,10 @@ from rich.table import Table
 from rich.text import Text
 
 from costgrade.core.progress import Progress
+from costgrade.core.text import plain
 from costgrade.exhibits.layout import Exhibit, Layout
 
-# Control and direction-changing characters, which would let a cell redraw the screen.
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _REDIRECTED_WIDTH = 160
-
-
-def plain(text: str) -> str:
-    return _CONTROLS.sub(" ", text)
 
 
 def use_unicode_streams() -> None:

@@ -1,7 +1,16 @@
 """Numbers and lists as people read them."""
 
 import math
+import re
 from collections.abc import Iterable
+
+# These would let a name redraw a terminal, break an SVG, or reorder the figures beside it.
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def plain(text: str) -> str:
+    """With a space for each control character."""
+    return _CONTROLS.sub(" ", text)
 
 
 def number(value: float, digits: int = 4, *, trim: bool = True) -> str:

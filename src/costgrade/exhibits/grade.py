@@ -23,7 +23,7 @@ _LIFTS_SHOWN = 5
 def layout(result: GradeResult, explain: Sequence[int | str] = ()) -> Layout:
     """`explain` chooses the subjects to explain in full, by row or by name."""
     count = len(result.subjects)
-    rows = [result.subjects.find(each) for each in explain or range(count if count <= MOST_EXPLAINED else 0)]
+    rows = rows_to_explain(result, explain)
     explained = {row: result.explain(row) for row in rows}
     summary = [sentence for row, each in explained.items() for sentence in _sentences(result, row, each)]
     if len(explained) < count:
@@ -42,6 +42,12 @@ def layout(result: GradeResult, explain: Sequence[int | str] = ()) -> Layout:
     ]
     title = titled(f"Grades of {counted(count, 'subject')}, by the {result.rule} rule", result.illustrative)
     return Layout(title, summary, result.notices, exhibits)
+
+
+def rows_to_explain(result: GradeResult, explain: Sequence[int | str]) -> list[int]:
+    count = len(result.subjects)
+    chosen = explain or range(count if count <= MOST_EXPLAINED else 0)
+    return list(dict.fromkeys(map(result.subjects.find, chosen)))
 
 
 def _tally(result: GradeResult) -> str:

@@ -8,6 +8,7 @@ from costgrade.core.domain import Choices
 from costgrade.core.equation import equation_text
 from costgrade.core.estimates import Estimates
 from costgrade.core.model import Model
+from costgrade.core.predictors import Line, Triad
 from costgrade.core.text import counted, listing, number, percent
 from costgrade.exhibits.layout import Column, Exhibit, Layout, Value, from_columns
 from costgrade.studies.predict import Prediction
@@ -126,7 +127,12 @@ def model_exhibits(model: Model) -> Iterator[Exhibit]:
     settings = ", ".join(
         f"{key}={str(value).lower()}" for key, value in model.settings.items() if value is not None
     )
-    yield Exhibit("equation", "Equation at full precision", note=equation_text(model, 17), detail=True)
+    elsewhere = (
+        "" if isinstance(model.predictor, Line | Triad) else ". The workbook (--excel) has its every number."
+    )
+    yield Exhibit(
+        "equation", "Equation at full precision", note=equation_text(model, 17) + elsewhere, detail=True
+    )
     if settings:
         yield Exhibit("parameters", "Parameters", note=settings, detail=True)
     used = set(model.drivers)

@@ -74,7 +74,10 @@ def _walk(batch: Batch, alpha: float) -> _Path:
     )
     z, (_, residual) = path.scaler(batch.x), centred_response(batch.y)
     total = np.vecdot(residual, residual)
-    lengths, products = rows * np.isfinite(path.scaler.width[:, 0]).astype(float), (residual[:, None] @ z)[:, 0]
+    lengths, products = (
+        rows * np.isfinite(path.scaler.width[:, 0]).astype(float),
+        (residual[:, None] @ z)[:, 0],
+    )
     basis: list[Floats] = []
     live = np.arange(sets)
     for step in range(steps):
@@ -86,7 +89,9 @@ def _walk(batch: Batch, alpha: float) -> _Path:
         best = first_largest(np.where(candidate, shares, -1.0))
         path.t[live, step], path.best[live, step] = t, best
         passes = np.abs(t[np.arange(len(live)), best]) > critical_t(alpha, df)
-        why = np.where(exact, Stop.EXACT_FIT, np.where(candidate.any(axis=1), Stop.NONE_PASSES, Stop.NO_CANDIDATES))
+        why = np.where(
+            exact, Stop.EXACT_FIT, np.where(candidate.any(axis=1), Stop.NONE_PASSES, Stop.NO_CANDIDATES)
+        )
         path.stop[live[~passes]] = why[~passes]
         if not passes.any():
             break
@@ -96,7 +101,9 @@ def _walk(batch: Batch, alpha: float) -> _Path:
             )
         entering = z[np.arange(len(live)), :, best]
         for earlier, vector in enumerate(basis):
-            path.upper[live, earlier, step] = loading = np.vecdot(vector, entering) / np.vecdot(vector, vector)
+            path.upper[live, earlier, step] = loading = np.vecdot(vector, entering) / np.vecdot(
+                vector, vector
+            )
             entering -= loading[:, None] * vector
         basis.append(entering)
         length = np.vecdot(entering, entering)[:, None]

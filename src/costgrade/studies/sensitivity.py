@@ -94,7 +94,9 @@ def sensitivity(
         for row in range(len(rows))
     ]
     if any(math.isnan(e.cost_at_low + e.cost_at_high) for effects in by_driver for e in effects):
-        message = "At the end of some driver's range the equation gives zero or less. No cost is shown there."
+        message = (
+            "At the end of some driver's range the equation gives no usable cost, so none is shown there."
+        )
         notices += (Notice("unusable-estimate", message),)
     return SensitivityResult(
         fitted=saved.fitted,
@@ -125,8 +127,10 @@ def _effects(model: Model, estimates: Estimates, driver: str, step: float) -> li
                 [_costs(model, rows, driver, rows.numbers[driver] + way * move) for way in (-1, 1)]
             )
     at_ends = np.array([_costs(model, rows, driver, end) for end in ends])
-    swing = np.ptp(np.maximum(at_ends, 0), axis=0)
-    stepped, at_ends = (np.where(costs > 0, costs, np.nan) for costs in (stepped, at_ends))
+    swing = np.ptp(np.clip(at_ends, 0, np.finfo(float).max), axis=0)
+    stepped, at_ends = (
+        np.where((costs > 0) & (costs < np.inf), costs, np.nan) for costs in (stepped, at_ends)
+    )
     changes = 100 * (stepped / estimates.point - 1)
     columns = [
         values,

@@ -87,7 +87,8 @@ def _collinearity(statistics: Statistics) -> Iterator[Notice]:
     if pairs:
         evidence = listing((f"{first} with {second} (r = {r:.3f})" for first, second, r in pairs), 3)
     elif inflated:
-        evidence = listing((f"{row.term} (VIF {number(row.vif or 0, 2)})" for row in inflated), 4)
+        overlapping = listing((f"{row.term} (VIF {number(row.vif or 0, 2)})" for row in inflated), 4)
+        evidence = f"{overlapping} with the others"
     else:
         return
     # Shrinking and averaging methods are built for this; the others give the credit to one driver by luck.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from costgrade.core.text import counted, percent
-from costgrade.exhibits.grade import MOST_EXPLAINED
+from costgrade.exhibits.grade import rows_to_explain
 from costgrade.exhibits.layout import Layout
 from costgrade.report.charts import clouds, grades
 from costgrade.report.charts.bars import MOST_ROWS, left_out
@@ -23,9 +23,7 @@ _HEADINGS = {
 
 def design(result: GradeResult, layout: Layout, explain: Sequence[str]) -> Design:
     scheme, count = result.scheme, len(result.subjects)
-    chosen = list(
-        dict.fromkeys(map(result.subjects.find, explain or range(count * (count <= MOST_EXPLAINED))))
-    )
+    chosen = rows_to_explain(result, explain)
     rows = chosen[: len(grades.SUBJECT_MARKERS)]
     leads = [_lead(result, row) for row in rows] or [Fact("Subjects graded", f"{count:,}")]
     facts = [
