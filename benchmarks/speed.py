@@ -64,9 +64,8 @@ def bootstrap(folder):
         )
         loop, leaps = statsmodels_seconds(table), leaps_seconds(path)
         size = f"{rows} x {drivers}"
-        print(
-            f"bootstrap {size}: {ours * 1e6:.1f} µs a resample; statsmodels {loop * 1e6:,.0f} µs ({loop / ours:.0f} times)"
-        )
+        print(f"bootstrap {size}: {ours * 1e6:.1f} µs a resample")
+        print(f"    statsmodels {loop * 1e6:,.0f} µs ({loop / ours:.0f} times)")
         print(
             f"    leaps {leaps * 1e6:.0f} µs ({leaps / ours:.1f} times)"
             if leaps

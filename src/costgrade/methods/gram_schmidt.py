@@ -96,8 +96,9 @@ def _walk(batch: Batch, alpha: float) -> _Path:
         if not passes.any():
             break
         if not passes.all():
-            live, best, z, residual, lengths, products, *basis = (
-                array[passes] for array in (live, best, z, residual, lengths, products, *basis)
+            live, best = live[passes], best[passes]
+            z, residual, lengths, products, *basis = (
+                a[passes] for a in (z, residual, lengths, products, *basis)
             )
         entering = z[np.arange(len(live)), :, best]
         for earlier, vector in enumerate(basis):
