@@ -101,6 +101,9 @@ CASES = {
     "tied": lambda: fitted(method="analogy", drivers=["crewed", KIND], parameters={"neighbours": 1}),
     "fractional-df": lambda: altered(model_of("ols-power"), "spread", df=1.37),
     "no-error": lambda: altered(model_of("ols-power"), "spread", base=0.0, root=[]),
+    "drift": lambda: altered(
+        model_of("ols-power"), "spread", drift=[0.1] * len(model_of("ols-power").fitted.terms)
+    ),
     "constant": constant,
 }
 

@@ -2,7 +2,6 @@
 
 import io
 import math
-import re
 import textwrap
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -12,6 +11,7 @@ from typing import Any, TypeAlias
 from xlsxwriter import Workbook
 
 from costgrade.core.place import column_letters
+from costgrade.core.text import plain
 from costgrade.excel.formulas import ERROR, ROW, Formula
 from costgrade.exhibits.layout import Value
 
@@ -34,7 +34,6 @@ INPUT: Look = {"font_color": "#0000FF", "bg_color": "#FFF9DB", "border": 1, "bor
 _LINE_HEIGHT = 15  # points
 _TALLEST = 409
 _PAGE_WIDTH = 240  # characters that stay legible across a landscape page
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 
 
 class Sheet:
@@ -182,4 +181,4 @@ def _storable(value: Any) -> Any:
     if value is ERROR:
         return "#NUM!"
     # XlsxWriter escapes control characters in text cells, but not in the results of formulas.
-    return _NOT_IN_XML.sub(" ", value) if isinstance(value, str) else value
+    return plain(value) if isinstance(value, str) else value

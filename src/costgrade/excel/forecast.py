@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from costgrade.core.arrays import Matrix
 from costgrade.core.model import Model
 from costgrade.core.spread import ProportionalSpread, Spread
 from costgrade.excel import formulas as f
@@ -72,17 +73,18 @@ def _distance_variance(
     constants.section(
         "Uncertainty",
         f"The squared scale of the error in {'ln cost' if model.logs_cost else 'cost'} is the base plus the "
-        "components' sum of squares. Each component weights the terms' distances from their centres.",
+        "components' sum of squares. Each component weights the terms' distances from their centres."
+        + (" The last, drift, allows for the equation itself failing far from them." if spread.drift else ""),
     )
     base = constants.value("Base", spread.base)
-    if not (terms and spread.root):
+    if not (terms and spread.components):
         return base
     labels = term_labels(model.terms)
     centres = constants.table(["", *labels], [("Centre", spread.centre)]).cells[0]
     away = workings.steps(
         "From centre", labels, (z - centre for z, centre in zip(terms, centres, strict=True))
     )
-    return base + _squared_components(spread.root, away, constants, workings)
+    return base + _squared_components(spread.root, away, constants, workings, spread.drift)
 
 
 def _proportional_variance(
@@ -108,10 +110,12 @@ def _proportional_variance(
 
 
 def _squared_components(
-    root: Sequence[Sequence[float]], vector: list[Formula], constants: Constants, workings: Workings
+    root: Matrix, vector: list[Formula], constants: Constants, workings: Workings, drift: Sequence[float] = ()
 ) -> Formula:
-    names = [f"Component {index + 1}" for index in range(len(root))]
-    weights = [constants.line(name, row)[1:] for name, row in zip(names, root, strict=True)]
+    rows: dict[str, Sequence[float]] = {f"Component {index}": row for index, row in enumerate(root, 1)}
+    if drift:
+        rows["Drift"] = drift
+    weights = [constants.line(name, row)[1:] for name, row in rows.items()]
     return across(
-        f.SUMSQ, workings.steps("Error", names, (across(f.SUMPRODUCT, vector, row) for row in weights))
+        f.SUMSQ, workings.steps("Error", rows, (across(f.SUMPRODUCT, vector, row) for row in weights))
     )
