@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import tempfile
 import warnings
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -59,9 +60,8 @@ def bootstrap(folder):
     for rows, drivers in ((30, 10), (100, 20)):
         table = table_of(rows, drivers)
         table.to_csv(path := folder / "bootstrap.csv", index=False)
-        ours = (
-            best_seconds(lambda: costgrade.stability(path, form="linear", resamples=RESAMPLES), 7) / RESAMPLES
-        )
+        work = partial(costgrade.stability, path, form="linear", resamples=RESAMPLES)
+        ours = best_seconds(work, 7) / RESAMPLES
         loop, leaps = statsmodels_seconds(table), leaps_seconds(path)
         size = f"{rows} x {drivers}"
         print(f"bootstrap {size}: {ours * 1e6:.1f} µs a resample")
