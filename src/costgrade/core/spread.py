@@ -1,24 +1,32 @@
 """How far a new programme's cost may lie from its estimate: the squared scale of a Student t."""
 
 import numpy as np
+from msgspec import field
 
 from costgrade.core.arrays import Floats, Matrix, Vector, as_matrix
 from costgrade.core.terms import NonNegative, Positive, Stored
 
 
 class Spread(Stored, frozen=True, tag="distance"):
-    """base + |root (z - centre)|², on the predictor's own scale.
+    """base + |root (z - centre)|² + (drift · (z - centre))², on the predictor's own scale.
 
-    For an equation, root' root is the covariance of its slopes.
+    For an equation, root' root is the covariance of its slopes. `drift`, if there is any, allows for the
+    equation itself failing far from the centre, and so is no part of any slope's range.
     """
 
     df: Positive
     base: NonNegative
     centre: Vector
     root: Matrix
+    drift: Vector = field(default_factory=list)
+
+    @property
+    def components(self) -> Matrix:
+        """Every row of weights whose product with z - centre is squared and added to the base."""
+        return [*self.root, self.drift] if self.drift else self.root
 
     def variance(self, z: Floats) -> Floats:
-        away = (z - np.array(self.centre)) @ as_matrix(self.root, z.shape[1]).T
+        away = (z - np.array(self.centre)) @ as_matrix(self.components, z.shape[1]).T
         return np.asarray(self.base + (away**2).sum(axis=1))
 
 

@@ -5,21 +5,25 @@ from dataclasses import dataclass
 import numpy as np
 
 from costgrade.core.arrays import Floats
+from costgrade.core.folds import chunks
 from costgrade.methods.bayes import noise
-from costgrade.methods.bayes.prior import Prior
+from costgrade.methods.bayes.effects import Component, Prior, mixture_table
 from costgrade.methods.bayes.propagation import Approximation, Mixtures, propagate
 
 # Log noise levels tried first, from the log of the costs' spread. More go in wherever the weight lies.
-_FIRST_LEVELS = np.array([np.log(noise.LEAST_NOISE), -7, -5, -3.5, -2.5, -1.8, -1.2, -0.6, 0, 0.7, 1.6])
+_FIRST_LEVELS = np.array([-7, -5, -3.5, -2.5, -1.8, -1.2, -0.6, 0, 0.8, 2])
 _NEGLIGIBLE = 0.02
-_LEVEL_SD = 10.0
-# With this many rows, and several to each coefficient, the noise level is as good as known.
-_MANY_ROWS, _ROWS_TO_A_COEFFICIENT = 200, 5
+# The widest gap left between levels that hold weight, times √n: about three standard errors of a log level.
+_WIDEST_GAP = 2.2
+_MOST_ROUNDS = 12
+# With this many more rows than effects, the noise level is as good as known.
+_SPARE_ROWS = 200
+_SETTLED = 0.03
 
 
 @dataclass(frozen=True)
 class Average:
-    """The mean and covariance of the slopes and then the level; the noise variance; each row's doubt."""
+    """The mean and covariance of the slopes and then the intercept; the noise variance; each row's doubt."""
 
     mean: Floats
     covariance: Floats
@@ -27,67 +31,105 @@ class Average:
     doubt: Floats
 
 
+class _Regression:
+    """The columns of `x` are the effects, then the intercept. Its rows are the prior's totals, then the data."""
+
+    def __init__(self, z: Floats, y: Floats, prior: Prior) -> None:
+        self.y, self.outlooks, basis = y, prior.outlooks, prior.basis
+        totals = prior.totals.vectors.T
+        self.x = np.column_stack(
+            [np.vstack([totals, z]) @ basis, np.repeat([0.0, 1.0], [len(totals), len(y)])]
+        )
+        settings = len(prior.outlooks)
+        tables = [mixture_table(each.components, settings, each.vectors.shape[1]) for each in prior.effects]
+        intercept = mixture_table([Component(1.0, 0.0, 10 * max(y.std(), 1.0))], settings, 1)
+        self._table = np.concatenate(
+            [*tables, intercept, mixture_table(prior.totals.components, settings, len(totals))], axis=-1
+        )
+        signs = [np.broadcast_to(each.signs, each.vectors.shape[1]) for each in prior.effects]
+        self._signs = np.concatenate([*signs, np.zeros(1 + len(self.x))])
+
+    def fit(self, levels: Floats) -> list[Approximation]:
+        """At each log noise level and, within that, each outlook."""
+        level, outlook = np.divmod(np.arange(len(levels) * len(self.outlooks)), len(self.outlooks))
+        batches = []
+        for part in chunks(len(level), self.x.size):
+            sds = noise.error_sds(levels[level[part]])
+            errors = [Component(c, self.y, sd[:, None]) for c, sd in zip(noise.CHANCES, sds, strict=True)]
+            rows = mixture_table(errors, sds.shape[1], len(self.y))
+            weights, means, variances = np.concatenate([self._table[:, :, outlook[part]], rows], axis=-1)
+            batches.append(propagate(self.x, Mixtures(weights, means, variances, self._signs)))
+        return batches
+
+    def weigh(self, levels: Floats, batches: list[Approximation]) -> Floats:
+        """Each setting's posterior chance, (levels, outlooks)."""
+        evidence = np.concatenate([batch.log_evidence for batch in batches]).reshape(len(levels), -1)
+        log_density = evidence + np.log(self.outlooks) + noise.log_noise_prior(levels)[:, None]
+        weights = np.exp(log_density - log_density.max())
+        if len(levels) > 1:
+            order = np.argsort(levels)
+            weights[order] *= np.gradient(levels[order])[:, None]
+        return np.asarray(weights / weights.sum())
+
+
 def average(z: Floats, y: Floats, prior: Prior) -> Average:
-    """For standardised terms z (n, p), and centred costs y that are not all the same."""
-    x = np.column_stack([z @ prior.basis, np.ones(len(y))])
-    width = x.shape[1]
-    levels, batches, weights = _explore(x, y, prior)
+    """For standardised terms z (n, p) and centred costs y."""
+    regression = _Regression(z, y, prior)
+    rows, width = len(y), regression.x.shape[1]
+    levels, batches = (_at_one_level if rows >= width + _SPARE_ROWS else _across_levels)(regression)
+    by_level = regression.weigh(levels, batches)
+    weights = by_level.ravel()
     means = np.vstack([batch.normal.means[:, :width] for batch in batches])
-    mean = weights.ravel() @ means
-    covariance = (means - mean).T * weights.ravel() @ (means - mean)
+    mean = weights @ means
+    covariance = (means - mean).T * weights @ (means - mean)
     ends = np.cumsum([len(batch.log_evidence) for batch in batches])
-    for batch, share in zip(batches, np.split(weights.ravel(), ends[:-1]), strict=True):
+    for batch, share in zip(batches, np.split(weights, ends[:-1]), strict=True):
         covariance += batch.normal.covariance(share)
     to_terms = np.zeros((z.shape[1] + 1, width))
     to_terms[:-1, :-1], to_terms[-1, -1] = prior.basis, 1
     return Average(
         to_terms @ mean,
         to_terms @ covariance @ to_terms.T,
-        float(weights.sum(axis=1) @ noise.genuine_variance(levels)),
-        weights.ravel() @ np.vstack([batch.shares[noise.STRAY, :, width:] for batch in batches]),
+        float(by_level.sum(axis=1) @ noise.genuine_variance(levels)),
+        weights @ np.vstack([batch.shares[noise.STRAY, :, -rows:] for batch in batches]),
     )
 
 
-def _explore(x: Floats, y: Floats, prior: Prior) -> tuple[Floats, list[Approximation], Floats]:
-    """The log noise levels tried, their fits, and the posterior weights (levels, outlooks)."""
-    rows, width = x.shape
-    known = rows >= max(_MANY_ROWS, _ROWS_TO_A_COEFFICIENT * width)
-    fresh = np.array([noise.likeliest_log_noise(x, y)]) if known else np.log(y.std()) + _FIRST_LEVELS
-    levels, batches = np.empty(0), []
-    while fresh.size:
-        batches.append(propagate(x, _factors(y, prior, fresh)))
-        levels = np.append(levels, fresh)
-        evidence = np.concatenate([batch.log_evidence for batch in batches]).reshape(len(levels), -1)
-        log_density = evidence + np.log(prior.outlooks) + noise.log_noise_prior(levels)[:, None]
-        weights = np.exp(log_density - log_density.max())
-        if known:
-            break
+def _across_levels(regression: _Regression) -> tuple[Floats, list[Approximation]]:
+    y = regression.y
+    least = noise.least_log_noise(y)
+    first = max(np.log(y.std()), least) + _FIRST_LEVELS
+    levels = np.append(least, first[first > least + 0.5])
+    batches = regression.fit(levels)
+    for _ in range(_MOST_ROUNDS):
         order = np.argsort(levels)
-        weights[order] *= np.gradient(levels[order])[:, None]
-        fresh = _between(levels[order], weights[order].sum(axis=1) / weights.sum(), 2.1 / np.sqrt(rows))
-    return levels, batches, weights / weights.sum()
+        rising, weights = levels[order], regression.weigh(levels, batches).sum(axis=1)[order]
+        coarse = (np.diff(rising) > _WIDEST_GAP / np.sqrt(len(y))) & (
+            weights[:-1] + weights[1:] > _NEGLIGIBLE
+        )
+        fresh = ((rising[:-1] + rising[1:]) / 2)[coarse]
+        if weights[-1] > _NEGLIGIBLE:
+            fresh = np.append(fresh, rising[-1] + 1)
+        if not fresh.size:
+            break
+        levels = np.append(levels, fresh)
+        batches += regression.fit(fresh)
+    return levels, batches
 
 
-def _between(levels: Floats, weights: Floats, widest: float) -> Floats:
-    """The middle of each gap that is too wide for the weight at its ends."""
-    coarse = (np.diff(levels) > widest) & (weights[:-1] + weights[1:] > _NEGLIGIBLE)
-    return np.asarray(((levels[:-1] + levels[1:]) / 2)[coarse])
-
-
-def _factors(y: Floats, prior: Prior, levels: Floats) -> Mixtures:
-    """One setting for each noise level and outlook; factors for the effects, the level and the rows."""
-    effects = prior.effects
-    normals, outlooks, width = effects.weights.shape
-    shape = (normals, len(levels), outlooks, width + 1 + len(y))
-    weights, means, variances = np.zeros(shape), np.zeros(shape), np.ones(shape)
-    weights[..., :width] = effects.weights[:, None]
-    means[..., :width] = effects.means[:, None]
-    variances[..., :width] = effects.variances[:, None]
-    weights[0, ..., width], variances[0, ..., width] = 1, (_LEVEL_SD * y.std()) ** 2
-    errors = np.s_[: len(noise.CHANCES), ..., width + 1 :]
-    weights[errors] = noise.CHANCES[:, None, None, None]
-    means[errors] = y
-    variances[errors] = noise.error_variances(levels)[..., None, None]
-    flat = (normals, -1, shape[-1])
-    signs = np.append(effects.signs, np.zeros(1 + len(y)))
-    return Mixtures(weights.reshape(flat), means.reshape(flat), variances.reshape(flat), signs)
+def _at_one_level(regression: _Regression) -> tuple[Floats, list[Approximation]]:
+    """Start from least squares' errors. Stated beliefs or stray values may then call for another level."""
+    y = regression.y
+    x, least = regression.x[-len(y) :], noise.least_log_noise(y)
+    coefficients, _, rank, _ = np.linalg.lstsq(x, y)
+    unfitted = np.sqrt(len(y) / (len(y) - rank))
+    likeliest = noise.likeliest_log_noise(unfitted * (y - x @ coefficients), least)
+    for _ in range(_MOST_ROUNDS):
+        levels = np.array([likeliest])
+        batches = regression.fit(levels)
+        fitted = np.vstack([batch.normal.means[:, -len(y) :] for batch in batches])
+        errors = y - regression.weigh(levels, batches)[0] @ fitted
+        likeliest = noise.likeliest_log_noise(unfitted * errors, least)
+        if abs(likeliest - levels[0]) < _SETTLED:
+            break
+    return levels, batches

@@ -16,6 +16,9 @@ from costgrade.methods.scaling import centred_response, standard_scaler
 
 # However many rows there are, errors keep tails about as heavy as a Student t with this many degrees of freedom.
 _MOST_DF = 12
+# No real cost follows one law at every size. For each standard deviation that an estimate lies from the
+# middle of the past costs, the law may be off by this share of the noise, whatever the number of rows.
+_DRIFT = 0.25
 
 
 @dataclass(frozen=True)
@@ -40,19 +43,23 @@ def posterior_equation(problem: Problem) -> Equation:
 
     unit = 1.0 if problem.form in LOGS_COST else y.std()
     twins = find_twins(problem, z, spreads)
-    result = average(z, y / unit, make_prior(problem, z, spreads, twins))
+    result = average(z, y / unit, make_prior(problem, z, twins))
     slopes = result.mean[:-1]
     # The approximation can leave a slope that is pressed against zero a hair on the wrong side.
     slopes = np.where(slopes * problem.beliefs.signs < 0, 0.0, slopes)
     drivers = [term.driver for term in problem.terms]
     covariance = result.covariance[:-1, :-1] + twins.doubt_about_shares(slopes, drivers)
     root, surest, least = _complete_square(covariance, result.covariance[-1, :-1], result.covariance[-1, -1])
-    scale = unit * 0.92
+    # A Student t's squared scale is less than its variance.
+    scale = unit * np.sqrt(df / (df + 2))
+    # Against the noise too, so that an equation which explains nothing has no direction to drift in.
+    drift = _DRIFT * slopes * np.sqrt(result.noise / (result.noise + (z @ slopes).var()))
     spread = Spread(
         df,
         float(scale**2 * (result.noise + least)),
         (offsets + surest * spreads).tolist(),
         (scale * root / spreads).tolist(),
+        (scale * drift / spreads).tolist(),
     )
     line = scaler.line(level + unit * result.mean[-1], unit * slopes)
     return Equation(line, spread, slopes, result.doubt)

@@ -5,24 +5,31 @@ import numpy as np
 from costgrade.core.arrays import Floats
 
 # Ordinary rows, unusual rows and stray values.
-CHANCES = np.array([0.75, 0.24, 0.01])
-_RATIOS = np.array([1.0, 4.0, 100.0])
+CHANCES = np.array([0.75, 0.23, 0.02])
 STRAY = 2
+_UNUSUAL = 2.0
+# A slip of the decimal point is 2.3 in logs, however tidy the table. It is kept to between 5 and 20 times
+# the noise, since with a wider gap the approximation can settle on calling most rows stray.
+_SLIP, _SLIP_BOUNDS = 2.0, (5, 20)
 
 _USUAL_LOG_NOISE, _LOG_NOISE_SD = np.log(0.2), 1.2
 _CHANCE_OF_FORMULA = 0.01
-# The least noise considered, as a share of the costs' own spread.
-LEAST_NOISE = 1e-4
 
 
-def error_variances(log_noise: Floats) -> Floats:
+def least_log_noise(y: Floats) -> float:
+    """Any less, and the rows would outweigh the prior by more than floating point can hold."""
+    return float(np.log(1e-5 * np.sqrt(len(y)) * max(y.std(), 1.0)))
+
+
+def error_sds(log_noise: Floats) -> Floats:
     """(3, s), for the three kinds of row at each of s noise levels."""
-    return np.asarray(_RATIOS[:, None] * np.exp(2 * log_noise))
+    sd = np.exp(log_noise)
+    return np.array([sd, _UNUSUAL * sd, np.clip(_SLIP, _SLIP_BOUNDS[0] * sd, _SLIP_BOUNDS[1] * sd)])
 
 
 def genuine_variance(log_noise: Floats) -> Floats:
     """The variance of a row that is not a stray value."""
-    return np.asarray(CHANCES[:STRAY] @ error_variances(log_noise)[:STRAY] / CHANCES[:STRAY].sum())
+    return np.asarray(CHANCES[:STRAY] @ error_sds(log_noise)[:STRAY] ** 2 / CHANCES[:STRAY].sum())
 
 
 def log_noise_prior(log_noise: Floats) -> Floats:
@@ -31,16 +38,14 @@ def log_noise_prior(log_noise: Floats) -> Floats:
     return np.asarray(np.log(usual + _CHANCE_OF_FORMULA * (log_noise < _USUAL_LOG_NOISE) + 1e-12))
 
 
-def likeliest_log_noise(x: Floats, y: Floats) -> float:
-    """From least-squares residuals, by expectation-maximisation. Only for many more rows than columns."""
-    coefficients, _, rank, _ = np.linalg.lstsq(x, y)
-    squared = (y - x @ coefficients) ** 2 * len(y) / (len(y) - rank)
-    least = (LEAST_NOISE * y.std()) ** 2
+def likeliest_log_noise(errors: Floats, least_log: float) -> float:
+    """By expectation-maximisation."""
+    squared, least = errors**2, np.exp(2 * least_log)
     noise = max(squared.mean(), least)
     for _ in range(20):
-        variances = error_variances(np.log([noise]) / 2)
+        variances = error_sds(np.log([noise]) / 2) ** 2
         log_shares = np.log(CHANCES[:, None]) - (np.log(variances) + squared / variances) / 2
         shares = np.exp(log_shares - log_shares.max(axis=0))
         genuine = (shares / shares.sum(axis=0))[:STRAY]
-        noise = max((genuine * squared / _RATIOS[:STRAY, None]).sum() / genuine.sum(), least)
+        noise = max(noise * (genuine * squared / variances[:STRAY]).sum() / genuine.sum(), least)
     return float(np.log(noise) / 2)

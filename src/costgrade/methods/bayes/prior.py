@@ -1,105 +1,137 @@
 """What is believed of the slopes before any cost is seen.
 
-A slope is per standard deviation of its term, in log cost (or in standard deviations of cost, in the linear
-form). It is a sum of independent effects: the term's own, and those that it shares with other terms.
+A slope is per standard deviation of its term: in log cost, or in the linear form in standard deviations of cost.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from costgrade.core.arrays import Floats
-from costgrade.methods.bayes.propagation import Mixtures
+from costgrade.core.arrays import Bools, Floats
+from costgrade.core.terms import LOGS_COST, LOGS_DRIVERS, Level, Logged, Plain
+from costgrade.methods.bayes.effects import Belief, Component, Prior
 from costgrade.methods.bayes.ratings import rating_steps
 from costgrade.methods.bayes.twins import Twins
 from costgrade.methods.method import Problem
 
-# Each outlook's chance, and how far it expects the lesser drivers together to move the cost.
-_OUTLOOKS = np.array([1.0, 1.0, 1.0])
-_REACH = np.array([0.1, 0.3, 0.9])
-# One driver's effect is slight, ordinary or strong: the chances, and the variances beside the average.
-_CHANCES = np.array([0.5, 0.4, 0.1])[:, None, None]
-_VARIANCES = np.array([0.3, 1.0, 4.5])[:, None, None]
-_LEAN = 0.3
-_MAIN_CHANCE, _EXPONENT, _EXPONENT_SD = 0.5, 0.75, 0.3
-_FLAG_SPREAD = 0.3
-_NORMALS = 4
+# Four outlooks: the lesser drivers together move cost a little, a fair amount or a lot; or very few matter.
+_OUTLOOKS = np.array([0.35, 0.35, 0.2, 0.1])
+_REACH = np.array([[0.15], [0.4], [1.2], [0.05]])
+_SPARSE = np.array([[False], [False], [False], [True]])
+# How far towards raising cost a size is expected to lean, in standard deviations.
+_LEAN = np.array([[0.3], [0.3], [0.0], [0.0]])
+
+# Cost tends to grow a little more slowly than size.
+_EXPONENT, _EXPONENT_SD = 0.8, 0.3
+_MAIN_CHANCE = 0.5
+# What a flag counts for, beside a size's standard deviation in logs.
+_FLAG = 0.3
+# A count that reaches zero, or a score with few values, is seldom the real measure of size.
+_DISCOUNT, _FEW_VALUES = 0.3, 5
+# Stated beliefs are kept within what floating point can combine with the data.
+_TIGHTEST, _LOOSEST = 1e-6, 100.0
 
 
 @dataclass(frozen=True)
-class Prior:
-    """The slopes are `basis` (p, d) times d effects. The effects' mixtures have one setting for each outlook."""
+class _Terms:
+    """The terms with each set of twins as one, (m,). `basis` (p, m) gives back the slopes of them all.
+
+    `weight` is how much each is expected to matter. `rising` marks the sizes left to the default belief,
+    and `dominance` is each one's chance of being the main measure of size.
+    """
 
     basis: Floats
-    effects: Mixtures
-    outlooks: Floats
+    spread: Floats
+    weight: Floats
+    rising: Bools
+    dated: Bools
+    dominance: Floats
+    signs: Floats
+    exponents: Floats
+    exponent_sds: Floats
 
 
-class _Effects:
-    """Collects directions (p, m), each with a mixture of normals for its size."""
-
-    def __init__(self) -> None:
-        self.directions: list[Floats] = []
-        self.mixtures: list[Floats] = []
-        self.signs: list[Floats] = []
-
-    def add(
-        self, directions: Floats, normals: Sequence[tuple[Floats | float, ...]], signs: Floats | float
-    ) -> None:
-        """Each normal is a chance, a mean and a standard deviation, which broadcast to (outlooks, m)."""
-        mixture = np.zeros((3, _NORMALS, len(_OUTLOOKS), directions.shape[1]))
-        mixture[2] = 1
-        for index, (chance, mean, sd) in enumerate(normals):
-            mixture[0, index], mixture[1, index], mixture[2, index] = chance, mean, sd**2
-        self.directions.append(directions)
-        self.mixtures.append(mixture)
-        self.signs.append(np.broadcast_to(signs, directions.shape[1]))
-
-    def prior(self) -> Prior:
-        weights, means, variances = np.concatenate(self.mixtures, axis=-1)
-        mixtures = Mixtures(weights, means, variances, np.concatenate(self.signs))
-        return Prior(np.hstack(self.directions), mixtures, _OUTLOOKS)
-
-
-def make_prior(problem: Problem, z: Floats, spreads: Floats, twins: Twins) -> Prior:
-    """z (n, p) holds the standardised terms, and `spreads` (p,) their standard deviations before that."""
-    beliefs, first, basis = problem.beliefs, twins.leaders, twins.basis
-    spread, signs = spreads[first], beliefs.signs[first]
-    stated = np.isfinite(beliefs.exponents[first])
-    size = problem.size_like[first]
-    rising = size & ~stated & (signs >= 0)
+def make_prior(problem: Problem, z: Floats, twins: Twins) -> Prior:
+    """z (n, p) holds the standardised terms."""
     ratings = rating_steps(problem.terms)
-    rated = np.array([problem.terms[column].driver in ratings for column in first], dtype=bool)
-    weight = np.sqrt(np.where(size, spread, _FLAG_SPREAD) / _FLAG_SPREAD) * np.where(rated, 0.2, 1)
-    reach = _REACH[:, None] / np.sqrt(weight.sum() + len(ratings) or 1)
-    dominance = size * spread**2 / ((size * spread**2).sum() or 1) * rising
-    effects = _Effects()
+    terms = _describe(problem, twins, set(ratings))
+    total_weight = terms.weight.sum() + _FLAG * len(ratings) or 1.0
+    cost_spread = problem.y.std() if problem.form in LOGS_COST else 1.0
+    effects = [_own_effects(terms, terms.weight / total_weight, cost_spread), *_shared_effects(terms, z)]
+    if ratings:
+        trends = np.column_stack([np.nan_to_num(steps - np.nanmean(steps)) for steps in ratings.values()])
+        trends *= problem.x.std(axis=0)[:, None]
+        scatter = _scatter(_FLAG / total_weight, 0.0, cost_spread)
+        effects.append(Belief(trends / (z @ trends).std(axis=0), scatter))
+    return Prior(effects, _returns_to_scale(terms), _OUTLOOKS)
 
-    main = _MAIN_CHANCE * dominance
-    lean = _LEAN * np.where(signs == 0, rising, signs)
-    scales = reach * np.sqrt(weight * _VARIANCES)
-    own = [
-        (chance * (1 - main) * ~stated, scale * lean, scale * np.sqrt(1 - lean**2))
-        for chance, scale in zip(_CHANCES, scales, strict=True)
+
+def _describe(problem: Problem, twins: Twins, ratings: set[str]) -> _Terms:
+    first, beliefs = twins.leaders, problem.beliefs
+    x, size = problem.x[:, first], problem.size_like[first]
+    spread = x.std(axis=0)
+    values = 1 + np.count_nonzero(np.diff(np.sort(x, axis=0), axis=0), axis=0)
+    weight = np.where(size, spread * np.where(values <= min(_FEW_VALUES, len(x) / 2), _DISCOUNT, 1), _FLAG)
+    dated = np.zeros(len(first), dtype=bool)
+    for index, column in enumerate(first):
+        match problem.terms[column]:
+            case Logged(shift=shift) if shift and size[index]:
+                weight[index] *= _DISCOUNT
+            case Level(driver=driver, among=levels):
+                # A category counts about as one flag; a rating's weight goes mostly to its trend.
+                weight[index] *= (_DISCOUNT if driver in ratings else 1) * min(1.5 / len(levels), 1)
+            case Plain() if problem.form in LOGS_DRIVERS and x[:, index].min() > 0:
+                # Positive and still not logged: a date, and prices drift upwards.
+                weight[index], dated[index] = 2 * _FLAG, True
+    signs, exponents = beliefs.signs[first], beliefs.exponents[first]
+    rising = size & (signs >= 0) & np.isnan(exponents)
+    dominance = rising * weight / (weight[size & (signs >= 0)].sum() or 1)
+    sds = beliefs.exponent_sds[first]
+    return _Terms(twins.basis, spread, weight, rising, dated, dominance, signs, exponents, sds)
+
+
+def _scatter(share: Floats | float, lean: Floats | float, cost_spread: float) -> list[Component]:
+    """A slight, an ordinary and a strong effect, for terms that each hold this share of the weight."""
+    usual = _REACH * np.sqrt(share)
+    strong = np.where(_SPARSE, np.minimum(share, 0.5), 0.1)
+    slight = (1 - strong) / 2
+    sizes = usual / 2, usual, np.where(_SPARSE, max(cost_spread / 2, 0.05), 2 * usual)
+    return [
+        Component(chance, size * lean, size * np.sqrt(1 - lean**2))
+        for chance, size in zip((slight, slight, strong), sizes, strict=True)
     ]
-    exponent = np.where(stated, beliefs.exponents[first], _EXPONENT)
-    exponent_sd = np.where(stated, beliefs.exponent_sds[first], _EXPONENT_SD)
-    effects.add(
-        basis,
-        [*own, (np.where(stated, 1, main), exponent * spread, exponent_sd * spread)],
-        signs,
-    )
-    if rising.any():
-        upwards = float(signs[rising].any())
-        overall = basis @ (dominance * spread)
-        effects.add(overall[:, None], [(0.5, _EXPONENT, _EXPONENT_SD), (0.5, 0, 0.1)], upwards)
-        together = basis @ (rising * np.sqrt(weight))
-        together /= max((z @ together).std(), np.linalg.norm(together) / 2)
-        whole = _REACH[:, None]
-        effects.add(together[:, None], [(0.5, 0.4 * whole, 0.55 * whole), (0.5, 0, 0.1 * whole)], upwards)
-    for steps in ratings.values():
-        trend = np.nan_to_num(steps - np.nanmean(steps)) * spreads
-        normals = [(c, 0.0, reach * np.sqrt(v)) for c, v in zip(_CHANCES, _VARIANCES, strict=True)]
-        effects.add(trend[:, None] / (z @ trend).std(), normals, 0)
-    return effects.prior()
+
+
+def _own_effects(terms: _Terms, share: Floats, cost_spread: float) -> Belief:
+    """Each term is a lesser driver, or else has an exponent of its own: as the main size, or as stated."""
+    stated = np.isfinite(terms.exponents)
+    main = np.where(stated, 1.0, _MAIN_CHANCE * terms.dominance)
+    lean = _LEAN * np.where(terms.signs == 0, terms.rising | terms.dated, terms.signs)
+    lesser = [part._replace(chance=part.chance * (1 - main)) for part in _scatter(share, lean, cost_spread)]
+    mean = np.where(stated, terms.exponents, _EXPONENT * terms.rising) * terms.spread
+    sd = np.where(stated, terms.exponent_sds, _EXPONENT_SD) * np.where(stated | terms.rising, terms.spread, 1)
+    exponent = Component(main, np.clip(mean, -_LOOSEST, _LOOSEST), np.clip(sd, _TIGHTEST, _LOOSEST))
+    return Belief(terms.basis, [*lesser, exponent], terms.signs)
+
+
+def _shared_effects(terms: _Terms, z: Floats) -> Iterator[Belief]:
+    """Cost may follow a blend of the sizes, and the sizes tend to push the same way."""
+    if not terms.rising.any():
+        return
+    sign = float(terms.signs[terms.rising].any())
+    blend = terms.basis @ (terms.dominance * terms.spread)
+    yield Belief(blend[:, None], [Component(0.3, _EXPONENT, _EXPONENT_SD), Component(0.7, 0.0, 0.1)], sign)
+    together = terms.basis @ (terms.rising * np.sqrt(terms.weight))
+    together /= max((z @ together).std(), np.linalg.norm(together) / 2)
+    push = [Component(0.5, 0.4 * _REACH, 0.8 * _REACH), Component(0.5, 0.0, 0.1 * _REACH)]
+    yield Belief(together[:, None], push, sign)
+
+
+def _returns_to_scale(terms: _Terms) -> Belief:
+    """The exponents of the sizes often add up to a little under 1. Those that hardly vary count for less."""
+    if not terms.rising.any() or np.isfinite(terms.exponents).any():
+        return Belief(np.empty((len(terms.basis), 0)), [])
+    counted = terms.rising * np.minimum(3 * terms.spread / terms.spread[terms.rising].max(), 1)
+    total = np.sign(terms.basis) @ (counted / terms.spread)
+    return Belief(total[:, None], [Component(0.3, 0.9, 0.2), Component(0.7, 0.9, 3.0)])

@@ -14,7 +14,7 @@ from costgrade.core.arrays import Floats
 from costgrade.methods.bayes.normal import Normal, solve_normal
 
 # A fixed count, not a test of convergence, so that the answer is a smooth function of the data.
-_SWEEPS = 12
+_SWEEPS = 10
 _STEP = 0.6
 # A mixture can ask for a negative precision. Its stand-in keeps this share of the mixture's own instead.
 _LEAST_PRECISION = 0.1
@@ -75,6 +75,8 @@ def propagate(x: Floats, factors: Mixtures) -> Approximation:
         precision = precision + _STEP * (wanted - precision)
 
     by_factor = best + np.log(total) + (variance * pull**2 - np.log(others_share)) / 2
+    # Unsettled factors can each claim to explain the same misfit, so a setting pays for any that still move.
+    by_factor -= (slope - pull) ** 2 * variance / others_share
     return Approximation(normal, by_factor.sum(axis=1) - normal.log_determinant / 2, shares)
 
 

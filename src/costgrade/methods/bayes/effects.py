@@ -1,0 +1,54 @@
+"""The form of a prior: slopes that are sums of independent effects, each with a mixture of normals."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from costgrade.core.arrays import Floats
+
+MOST_NORMALS = 4
+
+
+class Component(NamedTuple):
+    """One normal of a mixture. Each field broadcasts to (settings, quantities)."""
+
+    chance: Floats | float
+    mean: Floats | float
+    sd: Floats | float
+
+
+@dataclass(frozen=True)
+class Belief:
+    """About m quantities, each tied to the p slopes by one of the `vectors` (p, m)."""
+
+    vectors: Floats
+    components: Sequence[Component]
+    signs: Floats | float = 0.0
+
+
+@dataclass(frozen=True)
+class Prior:
+    """Each of the `effects` adds its vector times its size to the slopes.
+
+    Each of the `totals` is a further belief about its vector's product with the slopes.
+    `outlooks` holds the chance of each setting.
+    """
+
+    effects: Sequence[Belief]
+    totals: Belief
+    outlooks: Floats
+
+    @property
+    def basis(self) -> Floats:
+        return np.hstack([effect.vectors for effect in self.effects])
+
+
+def mixture_table(components: Sequence[Component], settings: int, quantities: int) -> Floats:
+    """The chances, means and variances (3, MOST_NORMALS, settings, quantities), padded with chances of 0."""
+    table = np.zeros((3, MOST_NORMALS, settings, quantities))
+    table[2] = 1
+    for index, (chance, mean, sd) in enumerate(components):
+        table[0, index], table[1, index], table[2, index] = chance, mean, sd**2
+    return table
