@@ -1,0 +1,157 @@
+"""The workbench's routes. A tab sends its files and its entries, and gets back a screen or a download."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
+from importlib.resources import files
+from pathlib import PureWindowsPath
+from typing import TypeVar
+from urllib.parse import unquote
+
+import msgspec
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import HTMLResponse, PlainTextResponse, Response, StreamingResponse
+from starlette.routing import Route
+from starlette.types import ASGIApp
+
+from costgrade.core.files import Upload
+from costgrade.report import stylesheet
+from costgrade.workbench.examples import example_files
+from costgrade.workbench.guard import Guard
+from costgrade.workbench.jobs import Job, Jobs
+from costgrade.workbench.screens import draw, make_download, render_shell
+from costgrade.workbench.slots import SLOTS
+from costgrade.workbench.tabs import Limits, Tab, Tabs
+from costgrade.workbench.views import VIEWS
+from costgrade.workbench.work import Work
+
+T = TypeVar("T")
+
+_MEDIA_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml", "csv": "text/csv"}
+_SWEEP_SECONDS = 60
+_WATCH_SECONDS = 0.25
+
+
+def make_app(port: int, limits: Limits) -> ASGIApp:
+    bench = _Workbench(limits)
+    routes = [
+        Route("/", bench.page),
+        Route("/assets/{name}", bench.asset),
+        Route("/session", bench.open_session, methods=["POST"]),
+        Route("/session", bench.close_session, methods=["DELETE"]),
+        Route("/files/{slot}", bench.put_file, methods=["PUT"]),
+        Route("/files/{slot}", bench.remove_file, methods=["DELETE"]),
+        Route("/views/{view}", bench.screen, methods=["POST"]),
+        Route("/views/{view}/{download}", bench.download, methods=["POST"]),
+    ]
+    app = Starlette(routes=routes, lifespan=bench.sweeping, exception_handlers={ClientDisconnect: _gone})
+    return Guard(app, port)
+
+
+class _Workbench:
+    def __init__(self, limits: Limits) -> None:
+        self.limits, self.tabs, self.jobs = limits, Tabs(limits), Jobs(limits)
+        # Read once, so that a request chooses among these and never names a path.
+        self.assets = {
+            **{each.name: each.read_bytes() for each in (files("costgrade.workbench") / "static").iterdir()},
+            **example_files(),
+            "report.css": stylesheet().encode(),
+        }
+
+    @asynccontextmanager
+    async def sweeping(self, app: Starlette) -> AsyncIterator[None]:
+        async def sweep() -> None:
+            while True:
+                await asyncio.sleep(_SWEEP_SECONDS)
+                self.tabs.close_idle()
+
+        task = asyncio.create_task(sweep())
+        yield
+        task.cancel()
+
+    async def page(self, request: Request) -> Response:
+        return HTMLResponse(render_shell(self.limits.file_bytes))
+
+    async def asset(self, request: Request) -> Response:
+        name = request.path_params["name"]
+        return Response(_chosen(self.assets, name), media_type=_MEDIA_TYPES.get(name.rpartition(".")[2]))
+
+    async def open_session(self, request: Request) -> Response:
+        return PlainTextResponse(self.tabs.open())
+
+    async def close_session(self, request: Request) -> Response:
+        self.tabs.close(_token(request))
+        return Response(status_code=204)
+
+    async def put_file(self, request: Request) -> Response:
+        tab, slot = self.tabs.find(_token(request)), _chosen(SLOTS, request.path_params["slot"])
+        name = PureWindowsPath(unquote(request.headers.get("x-file-name", ""))).name[-200:] or slot.name
+        tab.files.pop(slot.name, None)
+        content = await self.tabs.receive(tab, request.stream(), self.limits.file_bytes)
+        tab.files[slot.name] = Upload(name, content)
+        return Response(status_code=204)
+
+    async def remove_file(self, request: Request) -> Response:
+        tab = self.tabs.find(_token(request))
+        tab.files.pop(request.path_params["slot"], None)
+        tab.memory = {}
+        return Response(status_code=204)
+
+    async def screen(self, request: Request) -> Response:
+        """Lines of JSON: progress, perhaps the screen so far, then the finished one."""
+        view = _chosen(VIEWS, request.path_params["view"])
+        tab, entries = await self._entries(request)
+        held = dict(tab.files)
+        job = self.jobs.start(tab, lambda tell: draw(view, Work(held, entries, tab.memory, tell)))
+        tab.superseded.set()
+        tab.superseded = job.stop
+        return StreamingResponse(_lines(request, job), media_type="application/x-ndjson")
+
+    async def download(self, request: Request) -> Response:
+        view, name = _chosen(VIEWS, request.path_params["view"]), request.path_params["download"]
+        tab, entries = await self._entries(request)
+        work = Work(dict(tab.files), entries, tab.memory, lambda message: None)
+        job = self.jobs.start(tab, lambda tell: tell(make_download(view, work, name)))
+        while message := await job.messages.get():
+            if "content" in message:
+                return Response(message["content"], media_type="application/octet-stream")
+            if "failure" in message:
+                return PlainTextResponse(message["failure"], 422)
+        raise HTTPException(503)
+
+    async def _entries(self, request: Request) -> tuple[Tab, dict[str, str]]:
+        tab = self.tabs.find(_token(request))
+        body = await self.tabs.receive(tab, request.stream(), self.limits.form_bytes)
+        try:
+            return tab, msgspec.json.decode(body, type=dict[str, str])
+        except (msgspec.MsgspecError, ValueError, RecursionError):
+            raise HTTPException(400, "The entries could not be read.") from None
+
+
+async def _lines(request: Request, job: Job) -> AsyncIterator[bytes]:
+    try:
+        while not await request.is_disconnected():
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_WATCH_SECONDS):
+                    message = await job.messages.get()
+                if message is None:
+                    return
+                yield msgspec.json.encode(message) + b"\n"
+    finally:
+        job.stop.set()
+
+
+def _token(request: Request) -> str:
+    return request.headers.get("x-session", "")
+
+
+def _chosen(known: Mapping[str, T], name: str) -> T:
+    if name not in known:
+        raise HTTPException(404)
+    return known[name]
+
+
+async def _gone(request: Request, error: Exception) -> Response:
+    return Response(status_code=400)

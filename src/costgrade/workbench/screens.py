@@ -1,0 +1,82 @@
+"""From a view's work to HTML, or to a download."""
+
+from functools import cache
+
+from jinja2 import ChoiceLoader, Environment, PackageLoader
+from markupsafe import Markup
+
+from costgrade.core.errors import CostgradeError
+from costgrade.core.parameters import describe_parameters
+from costgrade.core.text import counted, number, percent
+from costgrade.core.version import VERSION
+from costgrade.grading.registry import DEFAULT_RULE, RULES
+from costgrade.methods.registry import METHODS
+from costgrade.report import templates
+from costgrade.workbench.examples import EXAMPLES
+from costgrade.workbench.form import EntryError, key
+from costgrade.workbench.jobs import Message
+from costgrade.workbench.slots import SLOTS
+from costgrade.workbench.views import VIEWS, View
+from costgrade.workbench.wording import for_the_page
+from costgrade.workbench.work import Work
+
+
+def render_shell(most_file_bytes: int) -> str:
+    return _templates().get_template("workbench/shell.html").render(most_file_bytes=most_file_bytes)
+
+
+def draw(view: View, work: Work) -> None:
+    """Tell the tab its screen, with as much filled in as its input allows."""
+    work.show_so_far = lambda: work.tell({"html": _render(view, work, pending=True)})
+    try:
+        view.fill(work)
+    except EntryError as error:
+        work.screen.problem = error
+    screen = work.screen
+    summary = screen.problem.message if screen.problem else screen.summary
+    work.tell({"html": _render(view, work, pending=False), "summary": for_the_page(summary)})
+
+
+def make_download(view: View, work: Work, name: str) -> Message:
+    try:
+        view.fill(work)
+        offered = work.screen.outputs | work.screen.inputs
+        return {"content": offered[name].make()} if name in offered else {"failure": "There is no such file."}
+    except (EntryError, CostgradeError) as error:
+        return {"failure": for_the_page(str(error))}
+
+
+def _render(view: View, work: Work, *, pending: bool) -> str:
+    template = _templates().get_template(f"workbench/{view.name}.html")
+    screen = work.screen
+    html = template.render(
+        screen.parts,
+        screen=screen,
+        problem=screen.problem,
+        report=Markup(screen.report),
+        form=work.form,
+        files=work.files,
+        pending=pending,
+    )
+    return for_the_page(html)
+
+
+@cache
+def _templates() -> Environment:
+    """The report's, so that text is escaped in the same way and its parts can be used."""
+    loaders = [PackageLoader("costgrade.workbench"), PackageLoader("costgrade.report")]
+    environment = templates().overlay(loader=ChoiceLoader(loaders))
+    environment.globals = {
+        **environment.globals,
+        **{each.__name__: each for each in (key, number, percent, counted)},
+        "describe_parameters": cache(describe_parameters),
+        "DEFAULT_RULE": DEFAULT_RULE,
+        "EXAMPLES": EXAMPLES,
+        "METHODS": METHODS,
+        "RULES": RULES,
+        "SLOTS": SLOTS,
+        "VERSION": VERSION,
+        "VIEWS": VIEWS,
+    }
+    environment.filters = {**environment.filters, "number": number}
+    return environment

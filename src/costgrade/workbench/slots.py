@@ -1,0 +1,25 @@
+"""The files that a tab can hold, one to a slot."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Slot:
+    name: str
+    label: str
+    hint: str
+    is_table: bool = True
+
+
+SLOTS = {
+    slot.name: slot
+    for slot in (
+        Slot("table", "Past programmes", "A row for each programme, with its drivers and its cost."),
+        Slot("new", "More rows to estimate", "Optional. Columns are matched by name."),
+        Slot("index", "Price index", "Two columns: year and index."),
+        Slot("model", "Saved model", "A model that you downloaded earlier.", is_table=False),
+        Slot("scheme", "Scheme", "A row for each indicator, with its cuts under headers such as I|II."),
+        Slot("subjects", "Subjects", "A row for each system, with a column for each indicator."),
+        Slot("candidates", "Candidates", "A row for each design, with its drivers and its indicators."),
+    )
+}

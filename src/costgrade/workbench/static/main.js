@@ -1,0 +1,72 @@
+// What each control does. The server draws them, and names their actions in data attributes.
+
+import { choose, download, loadExample, paste } from "./files.js";
+import { follow, refresh, reveal, say, stop } from "./screen.js";
+import { typeFor } from "./sliders.js";
+import { entries, forget, holdsTyping, setFile } from "./state.js";
+
+const $ = (selector) => document.querySelector(selector);
+// In milliseconds. Where each change means a refit, wait longer for the typing to end.
+const PAUSE = { live: 60, refitting: 400 };
+
+const ACTIONS = {
+  choose,
+  paste,
+  download,
+  example: loadExample,
+  remove(slot) {
+    setFile(slot, null);
+    refresh();
+  },
+  forget(prefixes) {
+    prefixes.split(" ").forEach(forget);
+    refresh();
+  },
+  focus(selector) {
+    const target = $(selector) ?? $("aside :is(button, input, select)");
+    reveal(target);
+    target.focus();
+  },
+  async copy(selector) {
+    getSelection().selectAllChildren($(selector));
+    const copied = await navigator.clipboard.writeText($(selector).textContent).then(() => true, () => false);
+    say(copied ? "The command is copied." : "The command is selected. Press Ctrl-C to copy it.");
+  },
+};
+
+addEventListener("click", ({ target }) => {
+  const button = target.closest("button");
+  if (!button || button.ariaDisabled) return;
+  if (button.matches(".disclosure")) button.ariaExpanded = button.ariaExpanded !== "true";
+  if (button.name) {
+    entries.set(button.name, button.value);
+    refresh();
+  }
+  for (const [action, argument] of Object.entries(button.dataset)) ACTIONS[action]?.(argument);
+});
+
+$("#screen").addEventListener("input", ({ target }) => {
+  const control = target.type === "range" ? typeFor(target) : target;
+  entries.set(control.name, control.type === "checkbox" && !control.checked ? "" : control.value);
+  if (target.type === "range") follow();
+  else refresh(target.type !== "text" ? 0 : target.closest(".live") ? PAUSE.live : PAUSE.refitting);
+});
+
+$("#stop").onclick = () => stop("Stopped. The result shown, if any, is from before your last change.");
+$("#retry").onclick = () => refresh();
+$("#dismiss").onclick = () => ($("#alert").hidden = true);
+
+addEventListener("beforeunload", (event) => holdsTyping() && event.preventDefault());
+
+function openView() {
+  const links = [...document.querySelectorAll(".masthead nav a")];
+  const current = links.find((link) => link.hash === location.hash) ?? links[0];
+  for (const link of links) link.ariaCurrent = link === current ? "page" : null;
+  document.title = `${current.textContent} · costgrade`;
+  $("#screen").replaceChildren();
+  $("#summary").textContent = "";
+  refresh();
+}
+
+addEventListener("hashchange", openView);
+openView();

@@ -1,0 +1,86 @@
+"""Estimate: fit the table, validate, and estimate its new rows."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from costgrade.methods.recipe import DEFAULT_FORM, make_recipe
+from costgrade.methods.registry import DEFAULT_METHOD, METHODS
+from costgrade.studies.estimate import EstimateResult, estimate
+from costgrade.workbench.downloads import model_of, named_after, report_of, workbook_of
+from costgrade.workbench.form import EntryError, key
+from costgrade.workbench.views.shared import present, range_options, seed_of
+from costgrade.workbench.views.table import Understanding, mark_problem, table_options
+from costgrade.workbench.work import Work
+
+T = TypeVar("T")
+
+COST_SLOTS = ("table", "new", "index")
+
+
+def fill(work: Work) -> None:
+    if "table" not in work.files:
+        return
+    result, table = estimated(work, showing=True), work.files["table"]
+    present(work, result, {slot: work.files.get(slot) for slot in COST_SLOTS})
+    work.screen.outputs = {
+        "report": report_of(result, named_after(table, "estimate")),
+        "workbook": workbook_of(result, named_after(table, "estimate")),
+        "model": model_of(result.fitted, named_after(table, "model.json")),
+    }
+
+
+def estimated(work: Work, *, showing: bool = False) -> EstimateResult:
+    """`showing` puts the table on the screen while the fit runs."""
+    form = work.form
+    method = METHODS[form.choice("method", METHODS, DEFAULT_METHOD)]
+    shape = form.choice("form", method.forms, DEFAULT_FORM)
+    takes_priors = method.inference == "posterior" and shape == "power"
+    work.screen.parts |= {"method": method, "takes_priors": takes_priors}
+    options = cost_options(work, takes_priors=takes_priors) | {
+        "method": method.name,
+        "form": shape,
+        "parameters": form.parameters(method.name, method.parameters),
+        "compare": form.ticked("with-comparison"),
+    }
+    return run_study(work, estimate, options, showing=showing)
+
+
+def cost_options(work: Work, *, takes_priors: bool) -> dict[str, Any]:
+    """What an estimate and a comparison share."""
+    form, options = work.form, table_options(work)
+    found = work.screen.parts["understood"]
+    assert isinstance(found, Understanding)
+    signs, priors = {}, {}
+    for driver in (driver for driver in found.drivers if found.roles[driver] != "category"):
+        if sign := form.choice(key("table", "sign", driver), ("+", "-"), None):
+            signs[driver] = sign
+        entry = key("table", "prior", driver)
+        if takes_priors and (prior := form.text(entry).strip()):
+            priors[driver] = prior
+            with work.blaming(entry):
+                make_recipe(signs=signs, priors=priors)
+    return {
+        **options,
+        **range_options(work, "table/budget", "level"),
+        "new": work.files.get("new"),
+        "signs": signs,
+        "priors": priors,
+        "noise": form.share("noise"),
+        "seed": seed_of(form),
+    }
+
+
+def run_study(work: Work, study: Callable[..., T], options: dict[str, Any], *, showing: bool) -> T:
+    table = work.files["table"]
+
+    def run() -> T:
+        if showing:
+            work.show_so_far()
+        return study(table, progress=work.progress, **options)
+
+    try:
+        with work.blaming(*COST_SLOTS):
+            return work.remember(study.__name__, (table, options), run, "Fitting")
+    except EntryError as problem:
+        mark_problem(work, problem)
+        raise

@@ -1,0 +1,97 @@
+"""What Grade and Trade share: the scheme with its edited weights, the rule, and the table to be graded."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+from costgrade.core.errors import CostgradeError
+from costgrade.core.files import Upload
+from costgrade.grading.registry import DEFAULT_RULE, RULES
+from costgrade.grading.scheme import Scheme
+from costgrade.tables.reader import read_table
+from costgrade.tables.scheme import read_scheme
+from costgrade.tables.scheme_writer import scheme_csv
+from costgrade.tables.subjects import could_be_indicator, indicator_headers, naming_header
+from costgrade.workbench.downloads import named_after
+from costgrade.workbench.form import EntryError, Form, key
+from costgrade.workbench.grid import error_mark, grid_of
+from costgrade.workbench.views.shared import seed_of
+from costgrade.workbench.work import Work
+
+
+@dataclass(frozen=True)
+class SchemeFile:
+    """A scheme, and a file that holds exactly that."""
+
+    scheme: Scheme
+    file: Upload
+    sheet: str | None
+
+
+def loaded_scheme(work: Work) -> SchemeFile:
+    file, sheet = work.files["scheme"], work.sheet("scheme")
+    with showing_faults(work, "scheme"):
+        scheme = work.remember("scheme", (file, sheet), lambda: read_scheme(file, sheet=sheet))
+    return SchemeFile(scheme, file, sheet)
+
+
+def reweighted(form: Form, loaded: SchemeFile) -> SchemeFile:
+    scheme, weights = loaded.scheme, {}
+    for node in loaded.scheme.nodes:
+        entry = key("scheme", "weight", node.key)
+        if entry in form.entries and (weight := form.number(entry)) != node.weight:
+            if weight is None or weight < 0:
+                raise EntryError(entry, "Type a weight of 0 or more.")
+            weights[node.key] = weight
+    if not weights:
+        return loaded
+    try:
+        scheme = scheme.with_weights(weights)
+    except CostgradeError as error:
+        zeroed = next(label for label in reversed(weights) if not weights[label])
+        raise EntryError(key("scheme", "weight", zeroed), str(error)) from error
+    return SchemeFile(scheme, Upload(named_after(loaded.file, "edited.csv"), scheme_csv(scheme)), None)
+
+
+def rule_options(work: Work) -> dict[str, Any]:
+    rule = RULES[work.form.choice("rule", RULES, DEFAULT_RULE)]
+    parameters = work.form.parameters(rule.name, rule.parameters)
+    return {"rule": rule.name, "parameters": parameters, "seed": seed_of(work.form)}
+
+
+def ignored_columns(
+    work: Work, slot: str, sheet: str | None, scheme: Scheme, expected: Collection[str] = ()
+) -> list[str]:
+    """Offer the columns of numbers that are neither indicators nor `expected`, and give those ticked."""
+    file = work.files[slot]
+
+    def find() -> list[str]:
+        table = read_table(file, sheet=sheet, suits=lambda table: bool(indicator_headers(table, scheme)))
+        taken = {*indicator_headers(table, scheme).values(), *filter(None, map(table.find, expected))}
+        others = (header for header in table.headers if header not in {*taken, naming_header(table, taken)})
+        return [header for header in others if could_be_indicator(table, header)]
+
+    with work.blaming(slot):
+        given = (file, sheet, scheme, expected)
+        strangers = work.remember(f"other columns of {slot}", given, find, f"Reading {file.name}")
+    work.screen.parts["strangers"] = strangers
+    return [header for header in strangers if work.form.ticked(key(slot, "ignore", header))]
+
+
+@contextmanager
+def showing_faults(work: Work, slot: str) -> Iterator[None]:
+    """If a slot's table is refused at some cell, show it with that cell marked."""
+    try:
+        with work.blaming(slot):
+            yield
+    except EntryError as problem:
+        file, place = work.files[slot], problem.place
+        if place and place.row and place.source == file.name:
+            with suppress(CostgradeError):
+                table = work.remember(
+                    "faulty table", (file, place.sheet), lambda: read_table(file, sheet=place.sheet)
+                )
+                marks = [error_mark(problem.message, place)]
+                work.screen.parts["faulty"] = grid_of(table, work.form, slot, marks)
+        raise

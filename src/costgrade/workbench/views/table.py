@@ -1,0 +1,151 @@
+"""The cost table: how it is read, given the columns and rows that the user has ticked."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from costgrade.core.errors import CostgradeError
+from costgrade.core.notices import Notice
+from costgrade.tables.costs import cost_headers, has_costs
+from costgrade.tables.drivers import kind_of, why_not_a_driver
+from costgrade.tables.names import name_column, row_names
+from costgrade.tables.programmes import Programmes, read_programmes
+from costgrade.tables.reader import read_table
+from costgrade.tables.table import Table
+from costgrade.workbench.form import EntryError, key
+from costgrade.workbench.grid import error_mark, grid_of, is_in
+from costgrade.workbench.work import Work
+
+_DRIVER_ROLES = ("number", "date", "category")
+_CAUSES = {"no-cost-column": "table/cost"}
+ROW_FILTERS = {
+    "all": "All rows",
+    "to estimate": "Rows to estimate",
+    "left out": "Rows left out",
+    "marked": "Rows with a problem",
+}
+
+
+@dataclass(frozen=True)
+class Understanding:
+    """`programmes` is None while an `error` stops the table being read, and `roles` are then a first guess."""
+
+    table: Table
+    names: Sequence[str]
+    roles: Mapping[str, str]
+    programmes: Programmes | None = None
+    error: CostgradeError | None = None
+
+    @property
+    def drivers(self) -> list[str]:
+        return [header for header, role in self.roles.items() if role in _DRIVER_ROLES]
+
+    @property
+    def notices(self) -> Sequence[Notice]:
+        return (self.programmes or self.table).notices
+
+    @cached_property
+    def uses(self) -> list[str]:
+        """What becomes of each row."""
+        if not self.programmes:
+            return [""] * len(self.table)
+        uses = {place.row: "past" for place in self.programmes.past.rows.places}
+        uses |= {place.row: "to estimate" for place in self.programmes.new.places}
+        return [uses.get(number, "left out") for number in self.table.row_numbers]
+
+
+def table_options(work: Work) -> dict[str, Any]:
+    """Read the table, put it on the screen, and give the options with which a study reads it the same way."""
+    file, form, sheet = work.files["table"], work.form, work.sheet("table")
+    with work.blaming("table"):
+        table = work.remember(
+            "table",
+            (file, sheet),
+            lambda: read_table(file, sheet=sheet, suits=lambda table: has_costs(table, None)),
+            f"Reading {file.name}",
+        )
+    cost = form.choice("table/cost", table.headers, None)
+    year = form.choice("table/year", table.headers, None)
+    # A stated cost column may also be on another sheet, so the one on the screen is named.
+    options: dict[str, Any] = {"cost": cost, "sheet": table.origin.sheet if cost else sheet}
+    if len(table.sheet_names) < 2:
+        options["sheet"] = None
+    guess = work.remember("guess", (file, sheet, cost, year), lambda: _first_guess(table, cost, year))
+    _show(work, guess)
+    unticked = {name for name, entry in form.under("table/row") if not form.ticked(entry)}
+    options |= {"exclude": [name for name in guess.names if name in unticked], **_dollar_years(work, year)}
+
+    found = _understand(work, "automatic drivers", guess, options)
+    usual = found.drivers
+    free = [header for header, role in found.roles.items() if role in (*_DRIVER_ROLES, "left out")]
+    ticked = [header for header in free if form.ticked(key("table", "driver", header), header in usual)]
+    if ticked != usual:
+        options["drivers"] = ticked
+        found = _understand(work, "chosen drivers", guess, options)
+    _show(work, found)
+    if found.error:
+        with work.blaming("table", "index", causes=_CAUSES):
+            raise CostgradeError(*found.error.args)
+    if not ticked and usual:
+        raise EntryError("table", "Every driver is unticked. Tick at least one column.")
+    return {**options, "unit": form.text("table/unit").strip() or None}
+
+
+def mark_problem(work: Work, problem: EntryError) -> None:
+    """For a cell that reads well, but that a study then refuses."""
+    if isinstance(found := work.screen.parts.get("understood"), Understanding):
+        _show(work, found, problem)
+
+
+def _dollar_years(work: Work, year: str | None) -> dict[str, Any]:
+    base_year, index = work.form.whole_number("table/base-year", 1800, 2200), work.files.get("index")
+    if year and not index:
+        raise EntryError("index", "Add a price index, to bring each cost from its own year to the base year.")
+    if year and not base_year:
+        raise EntryError("table/base-year", "Type the year to bring the costs to.")
+    if index and not year:
+        raise EntryError("table/year", "Choose the column of dollar years, or remove the price index.")
+    return {"year": year, "index": index, "base_year": base_year}
+
+
+def _first_guess(table: Table, cost: str | None, year: str | None) -> Understanding:
+    costs = cost_headers(table, cost, [year])
+    roles = ({year: "dollar year"} if year else {}) | ({costs[0]: "cost"} if len(costs) == 1 else {})
+    naming = name_column(table, roles)
+    roles |= {naming: "name"} if naming else {}
+    for header in table.columns.keys() - roles.keys():
+        kind = kind_of(table, header)
+        roles[header] = "left out" if why_not_a_driver(table, header, kind, range(len(table))) else kind
+    try:
+        names, _ = row_names(table, naming)
+    except CostgradeError:
+        names, _ = row_names(table, None)
+    return Understanding(table, names, {header: roles[header] for header in table.headers})
+
+
+def _understand(work: Work, step: str, guess: Understanding, options: Mapping[str, Any]) -> Understanding:
+    file = work.files["table"]
+
+    def read() -> Understanding:
+        try:
+            programmes = read_programmes(file, **options)
+        except CostgradeError as error:
+            return replace(guess, error=CostgradeError(*error.args))
+        return replace(guess, roles=programmes.roles, programmes=replace(programmes, table=guess.table))
+
+    return work.remember(step, (file, dict(options)), read, "Checking the rows and columns")
+
+
+def _show(work: Work, found: Understanding, problem: EntryError | None = None) -> None:
+    table, notices = found.table, list(found.notices)
+    if error := problem or found.error:
+        notices.insert(0, error_mark(str(error), error.place))
+    rows, wanted = None, work.form.choice("table/show", ROW_FILTERS, "all")
+    if wanted == "marked":
+        marked = {each.place.row for each in notices if each.place and is_in(table, each.place)}
+        rows = [row for row, number in enumerate(table.row_numbers) if number in marked]
+    elif wanted != "all":
+        rows = [row for row, use in enumerate(found.uses) if use == wanted]
+    grid = grid_of(table, work.form, "table", notices, rows)
+    work.screen.parts |= {"understood": found, "grid": grid, "row_filters": ROW_FILTERS}

@@ -1,0 +1,49 @@
+"""Trade: cost against grade, for candidate designs."""
+
+from costgrade.studies.trade import trade
+from costgrade.workbench.downloads import named_after, report_of
+from costgrade.workbench.examples import EXAMPLES
+from costgrade.workbench.form import EntryError
+from costgrade.workbench.views.model import chosen_model
+from costgrade.workbench.views.scheme import (
+    ignored_columns,
+    loaded_scheme,
+    reweighted,
+    rule_options,
+    showing_faults,
+)
+from costgrade.workbench.views.shared import present, range_options
+from costgrade.workbench.work import Work
+
+
+def fill(work: Work) -> None:
+    # The example is offered only where it would replace none of the user's own files.
+    held = (slot for slot in ("model", "table", "scheme", "candidates") if slot in work.files)
+    work.screen.parts["example_fits"] = all(work.files[slot].name == EXAMPLES.get(slot) for slot in held)
+    chosen = chosen_model(work)
+    loaded = loaded_scheme(work) if "scheme" in work.files else None
+    if not (chosen and loaded and "candidates" in work.files):
+        return
+    try:
+        weighted = reweighted(work.form, loaded)
+    except EntryError as problem:
+        raise EntryError("scheme", f"A weight typed in Grade is not valid. {problem.message}") from problem
+    work.screen.parts["reweighted"] = weighted is not loaded
+    model, file, sheet = chosen.model, work.files["candidates"], work.sheet("candidates")
+    expected = [*model.fitted.domain, model.fitted.cost_name]
+    options = {
+        "ignore": ignored_columns(work, "candidates", sheet, loaded.scheme, expected),
+        **range_options(work, "candidates/budget", "trade-level"),
+        **rule_options(work),
+        "sheet": sheet,
+        "scheme_sheet": weighted.sheet,
+    }
+    with showing_faults(work, "candidates"):
+        result = work.remember(
+            "trade",
+            (model.fingerprint, weighted.file, file, options),
+            lambda: trade(model, weighted.file, file, **options),
+            "Estimating and grading",
+        )
+    present(work, result, {"scheme": weighted.file, "candidates": file})
+    work.screen.outputs = {"report": report_of(result, named_after(file, "trade"))}

@@ -1,0 +1,164 @@
+"""What if: one design's drivers and budget, changed by hand, with no refit."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from costgrade.core.dataset import Rows
+from costgrade.core.domain import Choices, Span
+from costgrade.core.errors import CostgradeError
+from costgrade.core.files import Upload
+from costgrade.report.charts.cost import tornado
+from costgrade.report.pages import lay_out
+from costgrade.studies.model import CostModel
+from costgrade.studies.sensitivity import sensitivity
+from costgrade.workbench.downloads import copy_of, report_of, sheet_of, workbook_of
+from costgrade.workbench.form import EntryError, Form, key
+from costgrade.workbench.views.model import ChosenModel, chosen_model
+from costgrade.workbench.views.shared import range_options
+from costgrade.workbench.work import Work
+
+_MOST_STARTS = 100
+_MIDDLE = "A middling design"
+# How far a slider runs past each end of the past range, as a share of it. The stylesheet shades the rest.
+_OVERRUN = 0.25
+
+
+@dataclass(frozen=True)
+class Dial:
+    """One driver's control. `start` is its value in the design that the user started from."""
+
+    driver: str
+    entry: str
+    extent: Span | Choices
+    start: float | str | None
+    used: bool
+
+    @property
+    def options(self) -> list[str]:
+        """For a category or a flag, which has no slider."""
+        if isinstance(self.extent, Choices):
+            return list(dict.fromkeys(filter(None, [*self.extent.levels, self.start_text])))
+        if self.extent.role != "flag":
+            return []
+        return list(dict.fromkeys(map(_typed, [self.extent.low, self.extent.high, self.start])))
+
+    @property
+    def start_text(self) -> str:
+        return _typed(self.start)
+
+    @property
+    def slider(self) -> tuple[float, float, bool] | None:
+        """Its ends, and whether it moves by ratios."""
+        span = self.extent
+        if not isinstance(span, Span) or self.options or span.low == span.high:
+            return None
+        if span.low > 0 and span.role == "number":
+            beyond = (span.high / span.low) ** _OVERRUN
+            return span.low / beyond, span.high * beyond, True
+        beyond = (span.high - span.low) * _OVERRUN
+        return span.low - beyond, span.high + beyond, False
+
+    def value(self, form: Form) -> float | str | None:
+        if isinstance(self.extent, Choices):
+            return form.choice(self.entry, self.options, self.start)
+        if self.options:
+            chosen = form.choice(self.entry, self.options, None)
+            return self.start if chosen is None else float(chosen)
+        return form.number(self.entry) if self.entry in form.entries else self.start
+
+
+def fill(work: Work) -> None:
+    if not (chosen := chosen_model(work)):
+        return
+    model, form, screen = chosen.model, work.form, work.screen
+    starts = _starts(chosen)
+    start = form.choice(key(chosen.slot, "start"), starts, next(iter(starts)))
+    prefix, used = key(chosen.slot, "design", start), set(model.fitted.drivers)
+    dials = [
+        Dial(driver, f"{prefix}/{key(driver)}", extent, _start(extent, driver, starts[start]), driver in used)
+        for driver, extent in model.fitted.domain.items()
+    ]
+    # These are apart from the estimate's, so that changing them refits nothing, but they start as its own.
+    budget, level = key(chosen.slot, "design-budget"), "design-level"
+    if chosen.slot == "table":
+        usual = {budget: form.text("table/budget"), level: form.text("level", "80")}
+        work.form = form = Form({**usual, **form.entries})
+    screen.parts |= {
+        "starts": list(starts),
+        "start_entry": key(chosen.slot, "start"),
+        "dials": dials,
+        "prefix": prefix,
+        "changed": any(form.under(prefix)),
+        "budget_entry": budget,
+    }
+    values = {dial.driver: dial.value(form) for dial in dials}
+    screen.parts["beyond"] = {dial.driver for dial in dials if _is_beyond(dial.extent, values[dial.driver])}
+    at_start = {dial.driver: dial.start for dial in dials}
+    design = _design(start if values == at_start else f"{start}, changed", values)
+    options = range_options(work, budget, level)
+    try:
+        result = model.predict(design, **options)
+    except CostgradeError as error:
+        raise _at_dial(error, dials) from error
+
+    layout, page = lay_out(result, ())
+    screen.parts |= {"layout": layout, "headline": page.headline}
+    if math.isfinite(result.point[0]) and used:
+        screen.parts["tornado"] = tornado(sensitivity(model, design, level=options["level"]), 0)
+    if values != at_start and all(at_start[driver] is not None for driver in used):
+        screen.parts["before"] = (start, _point(work, model, at_start))
+    screen.summary, screen.command = layout.summary[0], result.command
+    screen.inputs["design"] = copy_of(design)
+    screen.outputs = {"report": report_of(result, "what_if"), "workbook": workbook_of(result, "what_if")}
+
+
+def _starts(chosen: ChosenModel) -> dict[str, tuple[Rows, int] | None]:
+    rows = [(each, row) for each in chosen.rows for row in range(min(len(each), _MOST_STARTS))]
+    starts: dict[str, tuple[Rows, int] | None] = {}
+    for each, row in rows:
+        starts.setdefault(each.names[row], (each, row))
+    return starts or {_MIDDLE: None}
+
+
+def _start(extent: Span | Choices, driver: str, source: tuple[Rows, int] | None) -> float | str | None:
+    if source:
+        rows, row = source
+        if isinstance(extent, Choices):
+            return str(rows.categories[driver][row]) or None
+        return None if math.isnan(value := float(rows.numbers[driver][row])) else value
+    if isinstance(extent, Choices):
+        return extent.levels[0]
+    if extent.role == "flag":
+        return extent.low
+    middle = math.sqrt(extent.low * extent.high) if extent.low > 0 else (extent.low + extent.high) / 2
+    return float(f"{middle:.4g}")
+
+
+def _typed(value: float | str | None) -> str:
+    return f"{value:.12g}" if isinstance(value, float | int) else value or ""
+
+
+def _is_beyond(extent: Span | Choices, value: float | str | None) -> bool:
+    return isinstance(extent, Span) and isinstance(value, float) and not extent.low <= value <= extent.high
+
+
+def _design(name: str, values: Mapping[str, float | str | None]) -> Upload:
+    return sheet_of("design.xlsx", [["design name", *values], [name, *values.values()]])
+
+
+def _point(work: Work, model: CostModel, values: Mapping[str, float | str | None]) -> float:
+    given = (model.fingerprint, values)
+    with work.blaming("fit"):
+        return work.remember("start", given, lambda: float(model.predict(_design("start", values)).point[0]))
+
+
+def _at_dial(error: CostgradeError, dials: list[Dial]) -> EntryError:
+    """The design's first column is its name, and each of the others is a dial's."""
+    column = error.place.column if error.place else None
+    if not column or column < 2:
+        return EntryError("design", f"{error.problem} {error.remedy}")
+    dial = dials[column - 2]
+    if error.code == "missing-driver":
+        return EntryError(dial.entry, f"The model needs a value for {dial.driver}.")
+    return EntryError(dial.entry, f"{error.problem} {error.remedy}")
