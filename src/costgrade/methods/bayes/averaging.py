@@ -19,6 +19,7 @@ _MOST_ROUNDS = 12
 # With this many more rows than effects, the noise level is as good as known.
 _SPARE_ROWS = 200
 _SETTLED = 0.03
+_WILD = 12
 
 
 @dataclass(frozen=True)
@@ -32,10 +33,14 @@ class Average:
 
 
 class _Regression:
-    """The columns of `x` are the effects, then the intercept. Its rows are the prior's totals, then the data."""
+    """The columns of `x` are the effects, then the intercept. Its rows are the prior's totals, then the data.
+
+    `wild` holds the size of the error of each row already known to be stray, and 0 for the others.
+    """
 
     def __init__(self, z: Floats, y: Floats, prior: Prior) -> None:
         self.y, self.outlooks, basis = y, prior.outlooks, prior.basis
+        self.wild = np.zeros(len(y))
         totals = prior.totals.vectors.T
         self.x = np.column_stack(
             [np.vstack([totals, z]) @ basis, np.repeat([0.0, 1.0], [len(totals), len(y)])]
@@ -54,8 +59,8 @@ class _Regression:
         level, outlook = np.divmod(np.arange(len(levels) * len(self.outlooks)), len(self.outlooks))
         batches = []
         for part in chunks(len(level), self.x.size):
-            sds = noise.error_sds(levels[level[part]])
-            errors = [Component(c, self.y, sd[:, None]) for c, sd in zip(noise.CHANCES, sds, strict=True)]
+            sds = np.maximum(noise.error_sds(levels[level[part]])[..., None], self.wild)
+            errors = [Component(c, self.y, sd) for c, sd in zip(noise.CHANCES, sds, strict=True)]
             rows = mixture_table(errors, sds.shape[1], len(self.y))
             weights, means, variances = np.concatenate([self._table[:, :, outlook[part]], rows], axis=-1)
             batches.append(propagate(self.x, Mixtures(weights, means, variances, self._signs)))
@@ -85,13 +90,14 @@ def average(z: Floats, y: Floats, prior: Prior) -> Average:
     ends = np.cumsum([len(batch.log_evidence) for batch in batches])
     for batch, share in zip(batches, np.split(weights, ends[:-1]), strict=True):
         covariance += batch.normal.covariance(share)
+    doubt = weights @ np.vstack([batch.shares[noise.STRAY, :, -rows:] for batch in batches])
     to_terms = np.zeros((z.shape[1] + 1, width))
     to_terms[:-1, :-1], to_terms[-1, -1] = prior.basis, 1
     return Average(
         to_terms @ mean,
         to_terms @ covariance @ to_terms.T,
         float(by_level.sum(axis=1) @ noise.genuine_variance(levels)),
-        weights @ np.vstack([batch.shares[noise.STRAY, :, -rows:] for batch in batches]),
+        np.where(regression.wild > 0, 1.0, doubt),
     )
 
 
@@ -123,9 +129,11 @@ def _at_one_level(regression: _Regression) -> tuple[Floats, list[Approximation]]
     x, least = regression.x[-len(y) :], noise.least_log_noise(y)
     coefficients, _, rank, _ = np.linalg.lstsq(x, y)
     unfitted = np.sqrt(len(y) / (len(y) - rank))
-    likeliest = noise.likeliest_log_noise(unfitted * (y - x @ coefficients), least)
+    errors = y - x @ coefficients
+    likeliest = noise.likeliest_log_noise(unfitted * errors, least)
     for _ in range(_MOST_ROUNDS):
         levels = np.array([likeliest])
+        regression.wild = np.where(np.abs(errors) > _WILD * np.exp(likeliest), np.abs(errors), 0.0)
         batches = regression.fit(levels)
         fitted = np.vstack([batch.normal.means[:, -len(y) :] for batch in batches])
         errors = y - regression.weigh(levels, batches)[0] @ fitted

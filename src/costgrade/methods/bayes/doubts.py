@@ -1,10 +1,11 @@
 """Notices: a cost that looks like a mistake, and a stated belief that the past programmes contradict."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import stdtr
+from scipy.special import stdtrit
 
 from costgrade.core.arrays import as_matrix
 from costgrade.core.notices import Notice
@@ -48,20 +49,18 @@ def contradicted_beliefs(problem: Problem) -> Iterator[Notice]:
     wide = _OPEN_MIND * max(cost_spread, 1.0) / problem.x.std(axis=0)
     open_mind = Beliefs(np.zeros(len(stated)), np.where(stated, 0.0, np.nan), np.where(stated, wide, np.nan))
     free = posterior_equation(replace(problem, beliefs=open_mind))
-    variances = (as_matrix(free.spread.root, len(stated)) ** 2).sum(axis=0)
+    sds, df = np.linalg.norm(as_matrix(free.spread.root, len(stated)), axis=0), free.spread.df
     for column in np.flatnonzero(stated):
         driver, slope = problem.terms[column].driver, free.line.slopes[column]
         sign, exponent = beliefs.signs[column], beliefs.exponents[column]
         found = f"{'an exponent' if problem.size_like[column] else 'a slope'} of about {number(slope, 2)}"
-        if sign * slope < 0 and _implausible(slope, variances[column], free.spread.df):
+        if sign * slope < 0 and _implausible(slope, sds[column], df):
             yield Notice(
                 "contradicted-sign",
                 f"You stated that {driver} {'raises' if sign > 0 else 'lowers'} cost, but the past programmes "
                 f"alone give it {found}. The estimate keeps to your sign; check that it is right.",
             )
-        elif _implausible(
-            slope - exponent, variances[column] + beliefs.exponent_sds[column] ** 2, free.spread.df
-        ):
+        elif _implausible(slope - exponent, math.hypot(sds[column], beliefs.exponent_sds[column]), df):
             yield Notice(
                 "contradicted-prior",
                 f"You stated a prior exponent of {number(exponent)} for {driver}, but the past programmes alone "
@@ -69,5 +68,5 @@ def contradicted_beliefs(problem: Problem) -> Iterator[Notice]:
             )
 
 
-def _implausible(gap: float, variance: float, df: float) -> bool:
-    return bool(stdtr(df, -abs(gap) / np.sqrt(variance)) < _CONTRADICTED)
+def _implausible(gap: float, sd: float, df: float) -> bool:
+    return bool(abs(gap) / stdtrit(df, 1 - _CONTRADICTED) > sd)

@@ -24,7 +24,11 @@ _LEAN = np.array([[0.3], [0.3], [0.0], [0.0]])
 
 # Cost tends to grow a little more slowly than size.
 _EXPONENT, _EXPONENT_SD = 0.8, 0.3
-_MAIN_CHANCE = 0.5
+_TOTAL, _TOTAL_SD = 0.9, 0.2
+_TOTAL_CHANCE = 0.3
+# The chances that one size sets the cost, and that a blend of sizes does. The sparse outlook presumes
+# neither, and expects the exponents to total about 0, so that useless drivers can come to nothing.
+_MAIN_CHANCE, _BLEND_CHANCE = 0.5 * ~_SPARSE, 0.3 * ~_SPARSE
 # What a flag counts for, beside a size's standard deviation in logs.
 _FLAG = 0.3
 # A count that reaches zero, or a score with few values, is seldom the real measure of size.
@@ -121,7 +125,8 @@ def _shared_effects(terms: _Terms, z: Floats) -> Iterator[Belief]:
         return
     sign = float(terms.signs[terms.rising].any())
     blend = terms.basis @ (terms.dominance * terms.spread)
-    yield Belief(blend[:, None], [Component(0.3, _EXPONENT, _EXPONENT_SD), Component(0.7, 0.0, 0.1)], sign)
+    follows = [Component(_BLEND_CHANCE, _EXPONENT, _EXPONENT_SD), Component(1 - _BLEND_CHANCE, 0.0, 0.02)]
+    yield Belief(blend[:, None], follows, sign)
     together = terms.basis @ (terms.rising * np.sqrt(terms.weight))
     together /= max((z @ together).std(), np.linalg.norm(together) / 2)
     push = [Component(0.5, 0.4 * _REACH, 0.8 * _REACH), Component(0.5, 0.0, 0.1 * _REACH)]
@@ -134,4 +139,5 @@ def _returns_to_scale(terms: _Terms) -> Belief:
         return Belief(np.empty((len(terms.basis), 0)), [])
     counted = terms.rising * np.minimum(3 * terms.spread / terms.spread[terms.rising].max(), 1)
     total = np.sign(terms.basis) @ (counted / terms.spread)
-    return Belief(total[:, None], [Component(0.3, 0.9, 0.2), Component(0.7, 0.9, 3.0)])
+    near = Component(_TOTAL_CHANCE, np.where(_SPARSE, 0.0, _TOTAL), np.where(_SPARSE, 0.5, _TOTAL_SD))
+    return Belief(total[:, None], [near, Component(1 - _TOTAL_CHANCE, _TOTAL, 3.0)])
