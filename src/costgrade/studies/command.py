@@ -38,9 +38,13 @@ def _values(key: str, value: object) -> Iterator[str]:
     elif isinstance(value, Mapping):
         yield from (f"{name}={_text(setting)}" for name, setting in value.items() if setting is not None)
     elif isinstance(value, list | tuple):
-        yield from [",".join(value)] if key == "drivers" else map(str, value)
+        yield from [",".join(map(_as_csv, value))] if key == "drivers" else map(str, value)
     else:
         yield _text(value)
+
+
+def _as_csv(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"' if "," in name or '"' in name else name
 
 
 def _text(value: object) -> str:
