@@ -20,7 +20,7 @@ from costgrade.core.files import Upload
 from costgrade.report import stylesheet
 from costgrade.workbench.examples import example_files
 from costgrade.workbench.guard import Guard
-from costgrade.workbench.jobs import Job, Jobs
+from costgrade.workbench.jobs import Job
 from costgrade.workbench.screens import draw, make_download, render_shell
 from costgrade.workbench.slots import SLOTS
 from costgrade.workbench.tabs import Limits, Tab, Tabs
@@ -52,7 +52,7 @@ def make_app(port: int, limits: Limits) -> ASGIApp:
 
 class _Workbench:
     def __init__(self, limits: Limits) -> None:
-        self.limits, self.tabs, self.jobs = limits, Tabs(limits), Jobs(limits)
+        self.limits, self.tabs = limits, Tabs(limits)
         # Read once, so that a request chooses among these and never names a path.
         self.assets = {
             **{each.name: each.read_bytes() for each in (files("costgrade.workbench") / "static").iterdir()},
@@ -88,38 +88,36 @@ class _Workbench:
     async def put_file(self, request: Request) -> Response:
         tab, slot = self.tabs.find(_token(request)), _chosen(SLOTS, request.path_params["slot"])
         name = PureWindowsPath(unquote(request.headers.get("x-file-name", ""))).name[-200:] or slot.name
-        tab.files.pop(slot.name, None)
+        tab.remove(slot.name)
         content = await self.tabs.receive(tab, request.stream(), self.limits.file_bytes)
         tab.files[slot.name] = Upload(name, content)
         return Response(status_code=204)
 
     async def remove_file(self, request: Request) -> Response:
-        tab = self.tabs.find(_token(request))
-        tab.files.pop(request.path_params["slot"], None)
-        tab.memory = {}
+        self.tabs.find(_token(request)).remove(request.path_params["slot"])
         return Response(status_code=204)
 
     async def screen(self, request: Request) -> Response:
         """Lines of JSON: progress, perhaps the screen so far, then the finished one."""
         view = _chosen(VIEWS, request.path_params["view"])
         tab, entries = await self._entries(request)
-        held = dict(tab.files)
-        job = self.jobs.start(tab, lambda tell: draw(view, Work(held, entries, tab.memory, tell)))
-        tab.superseded.set()
-        tab.superseded = job.stop
-        return StreamingResponse(_lines(request, job), media_type="application/x-ndjson")
+        if tab.drawing:
+            tab.drawing.stop()
+        held, memory = dict(tab.files), tab.memory
+        tab.drawing = self.tabs.start(tab, lambda tell: draw(view, Work(held, entries, memory, tell)))
+        return StreamingResponse(_lines(request, tab.drawing), media_type="application/x-ndjson")
 
     async def download(self, request: Request) -> Response:
         view, name = _chosen(VIEWS, request.path_params["view"]), request.path_params["download"]
         tab, entries = await self._entries(request)
         work = Work(dict(tab.files), entries, tab.memory, lambda message: None)
-        job = self.jobs.start(tab, lambda tell: tell(make_download(view, work, name)))
+        job = self.tabs.start(tab, lambda tell: tell(make_download(view, work, name)))
         while message := await job.messages.get():
             if "content" in message:
                 return Response(message["content"], media_type="application/octet-stream")
             if "failure" in message:
                 return PlainTextResponse(message["failure"], 422)
-        raise HTTPException(503)
+        raise HTTPException(410, "This session has expired.")
 
     async def _entries(self, request: Request) -> tuple[Tab, dict[str, str]]:
         tab = self.tabs.find(_token(request))
@@ -140,7 +138,7 @@ async def _lines(request: Request, job: Job) -> AsyncIterator[bytes]:
                     return
                 yield msgspec.json.encode(message) + b"\n"
     finally:
-        job.stop.set()
+        job.stop()
 
 
 def _token(request: Request) -> str:

@@ -41,8 +41,8 @@ def model_of(model: Model, name: str) -> Download:
     return Download("Model", name, lambda: encode_model(model), warning)
 
 
-def copy_of(file: Upload, warning: str = "") -> Download:
-    return Download(file.name, file.name, lambda: file.content, warning)
+def copy_of(file: Upload) -> Download:
+    return Download(file.name, file.name, lambda: file.content)
 
 
 def sheet_of(name: str, rows: Iterable[Sequence[str | float | None]]) -> Upload:

@@ -7,10 +7,6 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 
-from starlette.exceptions import HTTPException
-
-from costgrade.workbench.tabs import Limits, Tab
-
 _FAULT = (
     "costgrade met a fault of its own. What you entered is kept. "
     "The window that started the workbench shows where, and none of your data."
@@ -25,66 +21,51 @@ class StoppedError(Exception):
 
 
 class Job:
-    """`messages` ends with None. Setting `stop` ends the work at its next step."""
+    """Work that waits for its tab's `turn`, then for one of the server's `places`.
 
-    def __init__(self) -> None:
+    It is given a function that adds to `messages`, or raises once the job is stopped. The last message is None.
+    """
+
+    def __init__(self, work: Callable[[Tell], None], turn: asyncio.Lock, places: asyncio.Semaphore) -> None:
         self.messages: asyncio.Queue[Message | None] = asyncio.Queue()
-        self.stop = threading.Event()
+        self._loop = asyncio.get_running_loop()
+        self._started = self._stopped = False
+        self.task = asyncio.create_task(self._run(work, turn, places))
+        self.task.add_done_callback(lambda _: self.messages.put_nowait(None))
 
+    def stop(self) -> None:
+        """A thread cannot be interrupted, so one that has started keeps its place until its next message."""
+        self._stopped = True
+        if not self._started:
+            self.task.cancel()
 
-class Jobs:
-    def __init__(self, limits: Limits) -> None:
-        self._limits = limits
-        self._places = asyncio.Semaphore(limits.running_jobs)
-        self._tasks: set[asyncio.Task[None]] = set()
+    async def _run(self, work: Callable[[Tell], None], turn: asyncio.Lock, places: asyncio.Semaphore) -> None:
+        if turn.locked() or places.locked():
+            self.messages.put_nowait({"task": "Waiting for earlier work to end"})
+        async with turn, places:
+            self._started, finished = True, asyncio.Event()
+            # A daemon, so that Ctrl-C does not wait for a long fit.
+            threading.Thread(target=self._do, args=[work, finished], daemon=True).start()
+            await finished.wait()
 
-    def start(self, tab: Tab, work: Callable[[Tell], None]) -> Job:
-        """`work` is given a function that passes a message on, or raises if the job has been stopped."""
-        if tab.jobs >= self._limits.jobs_per_tab:
-            raise HTTPException(429, "Earlier work is still stopping. Try again in a moment.")
-        tab.jobs += 1
-        job = Job()
-        task = asyncio.create_task(self._run(tab, job, work))
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-        return job
-
-    async def _run(self, tab: Tab, job: Job, work: Callable[[Tell], None]) -> None:
-        loop, finished = asyncio.get_running_loop(), asyncio.Event()
-
-        def tell(message: Message) -> None:
-            if job.stop.is_set() or loop.is_closed():
-                raise StoppedError
-            loop.call_soon_threadsafe(job.messages.put_nowait, message)
-
-        def run() -> None:
-            # The loop may close at any moment, when the user quits.
-            with suppress(StoppedError, RuntimeError):
-                try:
-                    _guarded(work, tell)
-                finally:
-                    loop.call_soon_threadsafe(finished.set)
-
+    def _do(self, work: Callable[[Tell], None], finished: asyncio.Event) -> None:
         try:
-            if self._places.locked():
-                job.messages.put_nowait({"task": "Waiting for other work to finish"})
-            async with tab.turn, self._places:
-                if not job.stop.is_set():
-                    # A daemon, so that Ctrl-C does not wait for a long fit.
-                    threading.Thread(target=run, daemon=True).start()
-                    await finished.wait()
+            work(self._tell)
+        except StoppedError:
+            pass
+        except Exception as error:
+            # An exception's message may quote a cell, so only its kind and the code's lines are logged.
+            frames = "".join(traceback.format_tb(error.__traceback__))
+            logging.getLogger(__name__).error("A fault in costgrade: %s\n%s", type(error).__name__, frames)
+            self._in_loop(lambda: self.messages.put_nowait({"failure": _FAULT}))
         finally:
-            tab.jobs -= 1
-            job.messages.put_nowait(None)
+            self._in_loop(finished.set)
 
+    def _tell(self, message: Message) -> None:
+        if self._stopped:
+            raise StoppedError
+        self._in_loop(lambda: self.messages.put_nowait(message))
 
-def _guarded(work: Callable[[Tell], None], tell: Tell) -> None:
-    try:
-        work(tell)
-    except StoppedError:
-        raise
-    except Exception as error:
-        # An exception's message may quote a cell, so only its kind and the code's lines are logged.
-        frames = "".join(traceback.format_tb(error.__traceback__))
-        logging.getLogger(__name__).error("A fault in costgrade: %s\n%s", type(error).__name__, frames)
-        tell({"failure": _FAULT})
+    def _in_loop(self, call: Callable[[], None]) -> None:
+        with suppress(RuntimeError):  # the loop closes when the user quits
+            self._loop.call_soon_threadsafe(call)

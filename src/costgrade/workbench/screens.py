@@ -32,6 +32,8 @@ def draw(view: View, work: Work) -> None:
         view.fill(work)
     except EntryError as error:
         work.screen.problem = error
+    except CostgradeError as error:
+        work.screen.problem = EntryError("", str(error), error.place)
     screen = work.screen
     summary = screen.problem.message if screen.problem else screen.summary
     work.tell({"html": _render(view, work, pending=False), "summary": for_the_page(summary)})

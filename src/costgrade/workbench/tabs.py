@@ -2,15 +2,15 @@
 
 import asyncio
 import secrets
-import threading
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, field
 
 from starlette.exceptions import HTTPException
 
 from costgrade.core.files import Upload
 from costgrade.tables.reader import MOST_FILE_BYTES
+from costgrade.workbench.jobs import Job, Tell
 
 
 @dataclass(frozen=True)
@@ -23,20 +23,25 @@ class Limits:
     tabs: int = 32
     remembering_tabs: int = 4
     running_jobs: int = 3
-    jobs_per_tab: int = 16
+    jobs_per_tab: int = 8
     idle_seconds: float = 3600
 
 
 @dataclass(eq=False)
 class Tab:
-    """`turn` lets one job run at a time, and setting `superseded` stops the latest that draws a screen."""
+    """`turn` lets one of its `jobs` run at a time. `drawing` is the latest that was asked for a screen."""
 
     files: dict[str, Upload] = field(default_factory=dict)
     memory: dict[str, tuple[object, object]] = field(default_factory=dict)
     used: float = field(default_factory=time.monotonic)
-    jobs: int = 0
+    jobs: set[Job] = field(default_factory=set)
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
-    superseded: threading.Event = field(default_factory=threading.Event)
+    drawing: Job | None = None
+
+    def remove(self, slot: str) -> None:
+        """What was worked out from a file goes with it."""
+        if self.files.pop(slot, None):
+            self.memory = {}
 
 
 class Tabs:
@@ -46,6 +51,7 @@ class Tabs:
         self.limits = limits
         self._tabs: dict[str, Tab] = {}
         self._arriving = 0
+        self._places = asyncio.Semaphore(limits.running_jobs)
 
     def open(self) -> str:
         if len(self._tabs) >= self.limits.tabs and not self._close_oldest():
@@ -66,12 +72,21 @@ class Tabs:
 
     def close(self, token: str) -> None:
         if tab := self._tabs.pop(token, None):
-            tab.superseded.set()
+            for job in tab.jobs:
+                job.stop()
 
     def close_idle(self) -> None:
         oldest = time.monotonic() - self.limits.idle_seconds
         for token in [token for token, tab in self._tabs.items() if tab.used < oldest and not tab.jobs]:
             self.close(token)
+
+    def start(self, tab: Tab, work: Callable[[Tell], None]) -> Job:
+        if len(tab.jobs) >= self.limits.jobs_per_tab:
+            raise HTTPException(429, "This tab has too much work waiting. Try again in a moment.")
+        job = Job(work, tab.turn, self._places)
+        tab.jobs.add(job)
+        job.task.add_done_callback(lambda _: tab.jobs.discard(job))
+        return job
 
     async def receive(self, tab: Tab, chunks: AsyncIterator[bytes], most_bytes: int) -> bytes:
         """A request's body, refused as soon as it passes `most_bytes` or the memory that all tabs share."""

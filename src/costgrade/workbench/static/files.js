@@ -8,7 +8,7 @@ const $ = (selector) => document.querySelector(selector);
 const MOST_BYTES = Number(document.body.dataset.mostBytes);
 
 /** The bytes are taken now, so that saving the file again in Excel cannot change or break this copy. */
-export async function take(slot, file, pasted = "") {
+export async function take(slot, file, pasted) {
   if (file.size > MOST_BYTES) {
     const limit = `${MOST_BYTES / 2 ** 20} MB`;
     refuseFile(slot, `${file.name} is larger than the limit of ${limit}. Remove what is not needed.`);

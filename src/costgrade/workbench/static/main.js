@@ -27,10 +27,14 @@ const ACTIONS = {
     reveal(target);
     target.focus();
   },
-  async copy(selector) {
+  async copy(selector, button) {
     getSelection().selectAllChildren($(selector));
-    const copied = await navigator.clipboard.writeText($(selector).textContent).then(() => true, () => false);
-    say(copied ? "The command is copied." : "The command is selected. Press Ctrl-C to copy it.");
+    try {
+      await navigator.clipboard.writeText($(selector).textContent);
+      button.textContent = "Copied";
+    } catch {
+      say("The command is selected. Press Ctrl-C to copy it.");
+    }
   },
 };
 
@@ -42,10 +46,11 @@ addEventListener("click", ({ target }) => {
     entries.set(button.name, button.value);
     refresh();
   }
-  for (const [action, argument] of Object.entries(button.dataset)) ACTIONS[action]?.(argument);
+  for (const [action, argument] of Object.entries(button.dataset)) ACTIONS[action]?.(argument, button);
 });
 
 $("#screen").addEventListener("input", ({ target }) => {
+  if (target.id === "contents") return;
   const control = target.type === "range" ? typeFor(target) : target;
   entries.set(control.name, control.type === "checkbox" && !control.checked ? "" : control.value);
   if (target.type === "range") follow();
@@ -64,6 +69,7 @@ function openView() {
   for (const link of links) link.ariaCurrent = link === current ? "page" : null;
   document.title = `${current.textContent} · costgrade`;
   $("#screen").replaceChildren();
+  scrollTo(0, 0);
   $("#summary").textContent = "";
   refresh();
 }

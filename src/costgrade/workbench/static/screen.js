@@ -1,5 +1,6 @@
 // Ask the server for the screen, and show it, its progress, or what went wrong.
 
+import { listSections } from "./contents.js";
 import { patch } from "./patch.js";
 import { Refusal, messages, post } from "./session.js";
 import { placeSliders } from "./sliders.js";
@@ -81,8 +82,12 @@ export function reveal(element) {
 function show({ html, summary }, typedSince) {
   const hadFocus = screen.contains(document.activeElement);
   const problem = $("#problem")?.textContent;
+  // A half-typed number takes the result away for a moment, which must not lose the reader's place in it.
+  screen.style.minHeight = `${scrollY + innerHeight - screen.offsetTop}px`;
   patch(screen, html, typedSince);
+  if (!$(".live input[aria-invalid]")) screen.style.minHeight = "";
   placeSliders();
+  listSections();
   if (hadFocus && !screen.contains(document.activeElement)) $("#stage").focus({ preventScroll: true });
   if ($("#problem")?.textContent !== problem) {
     reveal($("#problem"));

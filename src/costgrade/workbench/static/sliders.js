@@ -19,7 +19,8 @@ export function typeFor(slider) {
   const [here, next] = [value(slider.valueAsNumber), value(slider.valueAsNumber + 1)];
   const power = Math.floor(Math.log10(next - here));
   const box = boxOf(slider);
-  box.value = Number((Math.round(here / 10 ** power) * 10 ** power).toPrecision(12));
+  const rounded = Number((Math.round(here / 10 ** power) * 10 ** power).toPrecision(12));
+  box.value = Math.max(rounded, slider.dataset.least ?? -Infinity);
   slider.ariaValueText = box.value;
   return box;
 }

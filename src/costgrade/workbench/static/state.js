@@ -9,9 +9,11 @@ export function forget(prefix) {
   }
 }
 
-/** A file of the same name is taken to be a corrected copy, so the choices made for it stand. */
+const likeness = (file) => file && `${file.name} ${file.pasted?.split("\n", 1) ?? ""}`;
+
+/** A file of the same name, or a paste with the same header, is a corrected copy: the choices made for it stand. */
 export function setFile(slot, file) {
-  if (!file || file.pasted || file.name !== files.get(slot)?.name) forget(`${slot}/`);
+  if (!file || likeness(file) !== likeness(files.get(slot))) forget(`${slot}/`);
   forget(`${slot}/page/`);
   entries.delete(`refused/${slot}`);
   if (file) files.set(slot, file);

@@ -25,5 +25,4 @@ def fill(work: Work) -> None:
     options |= {"methods": methods if len(methods) < len(METHODS) else [], "form": shapes}
     result = run_study(work, compare, options, showing=True)
     present(work, result, {slot: work.files.get(slot) for slot in COST_SLOTS})
-    work.screen.parts["trials"] = result.comparison.trials
     work.screen.outputs = {"report": report_of(result, named_after(work.files["table"], "comparison"))}

@@ -82,7 +82,7 @@ def table_options(work: Work) -> dict[str, Any]:
     ticked = [header for header in free if form.ticked(key("table", "driver", header), header in usual)]
     if ticked != usual:
         options["drivers"] = ticked
-        found = _understand(work, "chosen drivers", guess, options)
+        found = _understand(work, "chosen drivers", found, options)
     _show(work, found)
     if found.error:
         with work.blaming("table", "index", causes=_CAUSES):
@@ -131,7 +131,7 @@ def _understand(work: Work, step: str, guess: Understanding, options: Mapping[st
         try:
             programmes = read_programmes(file, **options)
         except CostgradeError as error:
-            return replace(guess, error=CostgradeError(*error.args))
+            return replace(guess, programmes=None, error=CostgradeError(*error.args))
         return replace(guess, roles=programmes.roles, programmes=replace(programmes, table=guess.table))
 
     return work.remember(step, (file, dict(options)), read, "Checking the rows and columns")

@@ -19,6 +19,8 @@ from costgrade.workbench.views.shared import range_options
 from costgrade.workbench.work import Work
 
 _MOST_STARTS = 100
+# With more drivers than this, swinging each for the tornado chart would hold up every move.
+_MOST_SWUNG = 40
 _MIDDLE = "A middling design"
 # How far a slider runs past each end of the past range, as a share of it. The stylesheet shades the rest.
 _OVERRUN = 0.25
@@ -35,13 +37,15 @@ class Dial:
     used: bool
 
     @property
-    def options(self) -> list[str]:
-        """For a category or a flag, which has no slider."""
+    def options(self) -> dict[str, str]:
+        """For a category or a flag, which has no slider: each value, and its text."""
         if isinstance(self.extent, Choices):
-            return list(dict.fromkeys(filter(None, [*self.extent.levels, self.start_text])))
+            return {level: level for level in [*self.extent.levels, self.start_text] if level}
         if self.extent.role != "flag":
-            return []
-        return list(dict.fromkeys(map(_typed, [self.extent.low, self.extent.high, self.start])))
+            return {}
+        values = list(filter(None, map(_typed, [self.extent.low, self.extent.high, self.start])))
+        words = {"0": "0 (no)", "1": "1 (yes)"} if values[:2] == ["0", "1"] else {}
+        return {value: words.get(value, value) for value in values}
 
     @property
     def start_text(self) -> str:
@@ -104,11 +108,12 @@ def fill(work: Work) -> None:
 
     layout, page = lay_out(result, ())
     screen.parts |= {"layout": layout, "headline": page.headline}
-    if math.isfinite(result.point[0]) and used:
+    if math.isfinite(result.point[0]) and 0 < len(used) <= _MOST_SWUNG:
         screen.parts["tornado"] = tornado(sensitivity(model, design, level=options["level"]), 0)
     if values != at_start and all(at_start[driver] is not None for driver in used):
         screen.parts["before"] = (start, _point(work, model, at_start))
-    screen.summary, screen.command = layout.summary[0], result.command
+    doubts = [notice.message for notice in result.estimates.notices[:1]]
+    screen.summary, screen.command = " ".join([layout.summary[0], *doubts]), result.command
     screen.inputs["design"] = copy_of(design)
     screen.outputs = {"report": report_of(result, "what_if"), "workbook": workbook_of(result, "what_if")}
 
