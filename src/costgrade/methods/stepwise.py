@@ -14,6 +14,7 @@ from costgrade.methods.method import Batch, Fit, Method, Problem
 from costgrade.methods.scaling import centred_response, linear_estimates, standard_scaler
 from costgrade.methods.selection import (
     DEPENDENT,
+    EXACT,
     Stop,
     conclude,
     critical_t,
@@ -22,9 +23,6 @@ from costgrade.methods.selection import (
     t_from_share,
 )
 from costgrade.methods.workings import Step
-
-# Cross products keep half the digits of the data, so an exact fit leaves about this share unexplained.
-_EXACT = 1e-13
 
 
 class StepwiseParameters(Parameters, frozen=True):
@@ -47,10 +45,32 @@ class _Move:
     stop: Ints
 
 
-def _next_move(table: Floats, inside: Bools, rows: int, parameters: StepwiseParameters) -> _Move:
-    each = np.arange(len(table))
-    pivots, products = np.einsum("bjj->bj", table)[:, :-1], table[:, :-1, -1]
-    left = np.maximum(table[:, -1:, -1], _EXACT)
+def _regress(z: Floats, response: Floats, inside: Bools) -> tuple[Floats, Floats, Floats]:
+    """Regress the response (b, n) on the columns of z (b, p, n) that are inside. All have length 1 or 0.
+
+    Gives the pivots and products (b, p), and the share left unexplained (b, 1). For a column inside they are the
+    diagonal of (Z'Z)⁻¹ and its slope; for one outside, what is left of its squared length and of its product.
+    """
+    each = np.arange(len(z))[:, None]
+    # Sets with fewer columns inside are padded, at the end, with columns of zeros that take no part.
+    chosen = np.argsort(~inside, axis=1, kind="stable")[:, : inside.sum(axis=1).max()]
+    real = inside[each, chosen]
+    q, r = np.linalg.qr((z[each, chosen] * real[..., None]).mT)
+    q *= real[:, None]
+    root = np.linalg.inv(r + np.eye(real.shape[1]) * ~real[:, None])
+    along, overlaps = response[:, None] @ q, z @ q
+    residual = response - np.vecdot(q, along)
+    pivots, products = np.vecdot(z, z) - np.vecdot(overlaps, overlaps), np.vecdot(z, residual[:, None])
+    pivots[inside], products[inside] = np.vecdot(root, root)[real], np.vecdot(root, along)[real]
+    return pivots, products, np.vecdot(residual, residual)[:, None]
+
+
+def _next_move(
+    regression: tuple[Floats, Floats, Floats], inside: Bools, rows: int, parameters: StepwiseParameters
+) -> _Move:
+    each = np.arange(len(inside))
+    pivots, products, unexplained = regression
+    left = np.maximum(unexplained, EXACT)
     df = rows - inside.sum(axis=1) - 1
     signed_shares = np.sign(products) * products**2 / (np.maximum(pivots, DEPENDENT) * left)
 
@@ -61,7 +81,7 @@ def _next_move(table: Floats, inside: Bools, rows: int, parameters: StepwisePara
 
     candidate = ~inside & (pivots > DEPENDENT)
     stop = np.select(
-        [left[:, 0] <= _EXACT, ~candidate.any(axis=1), df < 2],
+        [left[:, 0] <= EXACT, ~candidate.any(axis=1), df < 2],
         [Stop.EXACT_FIT, Stop.NO_CANDIDATES, Stop.NO_FREEDOM],
         Stop.NONE_PASSES,
     )
@@ -80,35 +100,24 @@ def _next_move(table: Floats, inside: Bools, rows: int, parameters: StepwisePara
     )
 
 
-def _sweep(table: Floats, column: Ints) -> Floats:
-    """Goodnight's sweep operator, which puts a column into the regression or takes it out again."""
-    each = np.arange(len(table))
-    pivot = table[each, column, column, None]
-    across, down = table[each, column] / pivot, table[each, :, column]
-    table -= np.einsum("bi,bj->bij", down, across)
-    table[each, column], table[each, :, column] = across, -down / pivot
-    table[each, column, column] = 1 / pivot[:, 0]
-    return table
-
-
 def _run(batch: Batch, parameters: StepwiseParameters) -> tuple[Bools, Floats, list[_Move]]:
     """The chosen columns (b, p), their slopes on standardised columns (b, p), and the moves made."""
     sets, rows, width = batch.x.shape
+    z = np.ascontiguousarray(standard_scaler(batch.x)(batch.x).mT) / np.sqrt(rows)
     _, response = centred_response(batch.y)
-    size = np.sqrt(np.mean(response**2, axis=1, keepdims=True))
-    scaled = np.dstack([standard_scaler(batch.x)(batch.x), response / np.where(size > 0, size, 1.0)])
-    table = scaled.mT @ scaled / rows
+    size = np.linalg.norm(response, axis=1, keepdims=True)
+    response /= np.where(size > 0, size, 1.0)
     inside = np.zeros((sets, width), dtype=bool)
     live = np.arange(sets)
     moves: list[_Move] = []
     # Equal thresholds could swap one column in and out for ever through rounding.
     while live.size and len(moves) < 4 * width:
-        moves.append(move := _next_move(table[live], inside[live], rows, parameters))
+        regression = _regress(z[live], response[live], inside[live])
+        moves.append(move := _next_move(regression, inside[live], rows, parameters))
         going = move.removes | move.enters
-        live, column = live[going], move.column[going]
-        table[live] = _sweep(table[live], column)
-        inside[live, column] ^= True
-    return inside, inside * table[:, :-1, -1] * size, moves
+        live = live[going]
+        inside[live, move.column[going]] ^= True
+    return inside, inside * _regress(z, response, inside)[1] * size / np.sqrt(rows), moves
 
 
 def select(batch: Batch, parameters: StepwiseParameters) -> Bools:
