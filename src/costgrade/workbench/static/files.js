@@ -58,7 +58,8 @@ export async function loadExample(slotsAndNames) {
 export async function download(which) {
   // The file and its warning must be those of the result on the screen.
   const from = view();
-  if (!(await settled()) || view() !== from) return;
+  if (!(await settled())) return say("The result is from before your last change.", { retry: true });
+  if (view() !== from) return;
   const button = $(`[data-download=${which}]`);
   if (!button || button.ariaBusy) return;
   const { name, warning } = button.dataset;

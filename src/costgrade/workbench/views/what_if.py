@@ -149,7 +149,8 @@ def _is_beyond(extent: Span | Choices, value: float | str | None) -> bool:
 
 
 def _design(name: str, values: Mapping[str, float | str | None]) -> Upload:
-    return sheet_of("design.xlsx", [["design name", *values], [name, *values.values()]])
+    heading = "what-if name" if "design name" in map(str.casefold, values) else "design name"
+    return sheet_of("design.xlsx", [[heading, *values], [name, *values.values()]])
 
 
 def _point(work: Work, model: CostModel, values: Mapping[str, float | str | None]) -> float:
