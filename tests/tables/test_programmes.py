@@ -66,6 +66,17 @@ def test_chosen_drivers_keep_the_tables_order_and_override_guesses():
         read_programmes(file(BASE), drivers=["cost"])
 
 
+def test_ignored_columns_are_not_drivers():
+    read = read_programmes(file(BASE | {"unit cost": BASE["span"]}), ignore=["SPAN", "unit cost", "name"])
+    assert (list(read.past.drivers), read.past.cost_name, read.new.names) == (["mass"], "cost", ("K",))
+    assert (read.roles["span"], read.notices) == ("left out", ())
+    assert len(read_programmes(file(BASE), ignore=None, exclude=None).past.drivers) == 2
+    with pytest.raises(CostgradeError, match="no column 'weight'"):
+        read_programmes(file(BASE), ignore=["weight"])
+    with pytest.raises(CostgradeError, match="both as a driver and as a column to ignore"):
+        read_programmes(file(BASE), drivers=["mass"], ignore=["mass"])
+
+
 def test_an_excluded_rows_bad_cells_do_not_matter():
     read = read_programmes(edited("cost", B="#REF!", C="€2,5", D="$4"), exclude=["b", "C"])
     assert (read.past.rows.names, read.past.excluded) == (tuple("ADEF"), ("B", "C"))

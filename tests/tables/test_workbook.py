@@ -148,6 +148,12 @@ def test_the_user_chooses_between_two_cost_sheets():
     assert len(read_programmes(file, sheet="Sea").new) == 0
 
 
+def test_the_caller_names_the_option_that_chooses_a_sheet():
+    file = saved(workbook(Air=ROWS, Sea=ROWS))
+    with pytest.raises(CostgradeError, match="Choose one with --for-sheet"):
+        read_new_rows(file, {"mass": "number"}, sheet_option="--for-sheet")
+
+
 def test_past_and_new_rows_on_sheets_of_one_workbook():
     file = saved(workbook(Past=ROWS[:-1], New=[ROWS[0], ROWS[-1]]))
     assert read_programmes(file).past.cost.tolist() == COSTS

@@ -1,6 +1,6 @@
 """Which of a table's columns are drivers: those named, those a model has, or all that could be."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -19,20 +19,27 @@ from costgrade.tables.units import is_currency
 KnownLabels = Mapping[str, Sequence[str]]
 
 
-def chosen_drivers(table: Table, drivers: Sequence[str], roles: Mapping[str, str]) -> list[str]:
+def chosen_drivers(
+    table: Table, drivers: Sequence[str], roles: Mapping[str, str], ignored: Collection[str]
+) -> list[str]:
     chosen = set(map(table.require, drivers))
     for header in chosen & roles.keys():
         problem = f"'{header}' is the {roles[header]}, so it cannot also be a driver."
         raise CostgradeError("bad-driver", problem, "Remove it from --drivers.", table.place(header=header))
+    for header in chosen.intersection(ignored):
+        problem = f"'{header}' is named both as a driver and as a column to ignore."
+        raise CostgradeError(
+            "bad-driver", problem, "Remove it from --drivers or from --ignore.", table.place(header=header)
+        )
     return [header for header in table.headers if header in chosen]
 
 
 def find_drivers(
-    table: Table, roles: Mapping[str, str], past: Bools
+    table: Table, taken: Collection[str], past: Bools
 ) -> tuple[dict[str, DriverColumn], list[Notice]]:
     columns, notices = {}, []
     past_rows = np.flatnonzero(past).tolist()
-    for header in (header for header in table.headers if header not in roles):
+    for header in (header for header in table.headers if header not in taken):
         kind = kind_of(table, header)
         place = table.place(header=header)
         reason = why_not_a_driver(table, header, kind, past_rows)

@@ -24,10 +24,12 @@ def has_costs(table: Table, cost: str | None) -> bool:
     return any(any(table.columns[header].readings) for header in cost_headers(table, cost))
 
 
-def find_cost(table: Table, cost: str | None, taken: Collection[str | None] = ()) -> str:
+def find_cost(
+    table: Table, cost: str | None, taken: Collection[str | None] = (), ignored: Collection[str] = ()
+) -> str:
     if cost is not None:
         return table.require(cost)
-    headers = cost_headers(table, None, taken)
+    headers = cost_headers(table, None, [*taken, *ignored]) or cost_headers(table, None, taken)
     if len(headers) == 1:
         return headers[0]
     if headers:

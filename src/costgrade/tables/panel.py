@@ -10,10 +10,10 @@ from costgrade.grading.clouds import WORDS, Cloud
 from costgrade.grading.scheme import Scheme
 from costgrade.grading.weights import Panel
 from costgrade.tables.cells import is_missing
-from costgrade.tables.grading_sheets import origin_of, read_sheet, says_remarks
+from costgrade.tables.grading_sheets import origin_of, says_remarks
 from costgrade.tables.headers import words
 from costgrade.tables.numbers import read_number
-from costgrade.tables.reader import Source
+from costgrade.tables.reader import Source, read_table
 from costgrade.tables.scheme_columns import holds_scheme
 from costgrade.tables.table import Table
 
@@ -31,7 +31,9 @@ _HOW_TO_RATE = (
 
 
 def read_panel(source: Source, scheme: Scheme, *, sheet: str | None = None) -> Panel:
-    table = read_sheet(source, sheet, lambda table: _holds_panel(table, scheme), "--panel-sheet")
+    table = read_table(
+        source, sheet=sheet, suits=lambda table: _holds_panel(table, scheme), sheet_option="--panel-sheet"
+    )
     label = max(table.headers, key=lambda header: _nodes_named(table, header, scheme))
     columns = [header for header in table.headers if header != label]
     table.cells(label)

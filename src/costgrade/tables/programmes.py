@@ -45,20 +45,25 @@ def read_programmes(
     *,
     cost: str | None = None,
     drivers: Sequence[str] | None = None,
-    exclude: Sequence[str] = (),
+    ignore: Sequence[str] | None = (),
+    exclude: Sequence[str] | None = (),
     sheet: str | None = None,
     unit: str | None = None,
     year: str | None = None,
     index: Source | None = None,
     base_year: int | None = None,
 ) -> Programmes:
-    """Read a table with one row to a programme. Rows with an empty cost are the ones to estimate."""
+    """Read a table with one row to a programme. Rows with an empty cost are the ones to estimate.
+
+    `ignore` names columns that are not drivers, and `exclude` names rows to leave out.
+    """
     check_options(year, index, base_year)
     whole = read_table(source, sheet=sheet, suits=lambda table: has_costs(table, cost))
     year_header = None if year is None else whole.require(year)
-    cost_header = find_cost(whole, cost, [year_header])
+    ignored = [whole.require(name) for name in _as_list(ignore)]
+    cost_header = find_cost(whole, cost, [year_header], ignored)
     roles = {cost_header: "cost"} | ({year_header: "dollar year"} if year_header else {})
-    chosen = None if drivers is None else chosen_drivers(whole, _as_list(drivers), roles)
+    chosen = None if drivers is None else chosen_drivers(whole, _as_list(drivers), roles, ignored)
     name_header = name_column(whole, [*roles, *(chosen or ())])
     roles |= {name_header: "name"} if name_header else {}
     all_names, name_notices = row_names(whole, name_header)
@@ -71,7 +76,7 @@ def read_programmes(
     past = ~np.isnan(costs)
     _check_enough(table, past, [])
     if chosen is None:
-        columns, driver_notices = find_drivers(table, roles, past)
+        columns, driver_notices = find_drivers(table, [*roles, *ignored], past)
         notices += driver_notices
     else:
         columns = {header: read_driver(table, header, kind_of(table, header)) for header in chosen}
@@ -100,6 +105,7 @@ def read_new_rows(
     *,
     sheet: str | None = None,
     labels: KnownLabels | None = None,
+    sheet_option: str = "--sheet",
 ) -> NewRows:
     """Read rows to estimate, matching columns by name. A driver with no column is absent from the result.
 
@@ -110,7 +116,7 @@ def read_new_rows(
         """Of the sheets that have drivers, one with no costs holds the rows to estimate."""
         return any(map(table.find, drivers)) * (1 if has_costs(table, None) else 2)
 
-    table = read_table(source, sheet=sheet, suits=suitability, to_estimate=True)
+    table = read_table(source, sheet=sheet, suits=suitability, to_estimate=True, sheet_option=sheet_option)
     _check_not_empty(table)
     columns, notices = match_drivers(table, drivers, labels or {})
     names, name_notices = row_names(table, name_column(table, [column.header for column in columns.values()]))
@@ -175,7 +181,9 @@ def _rebased(
     )
 
 
-def _as_list(names: Sequence[str]) -> list[str]:
+def _as_list(names: Sequence[str] | None) -> list[str]:
+    if names is None:
+        return []
     return [names] if isinstance(names, str) else [str(name) for name in names]
 
 

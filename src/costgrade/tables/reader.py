@@ -38,10 +38,12 @@ def read_table(
     sheet: str | None = None,
     suits: Callable[[Table], int] | None = None,
     to_estimate: bool = False,
+    sheet_option: str = "--sheet",
 ) -> Table:
     """Read a table. Among a workbook's sheets, `suits` is true, or highest, for the kind that is wanted.
 
     Rows `to_estimate` may be called Mean or Max, and those given in Python are all kept, in step with their estimates.
+    `sheet_option` is what messages tell the user to choose a sheet with.
     """
     if not isinstance(source, str | os.PathLike | Upload):
         return read_frame(source, to_estimate=to_estimate)
@@ -52,7 +54,7 @@ def read_table(
         return build(read_text_grid(file))
     book = Workbook(file)
     if sheet is None:
-        table = _choose_sheet(book, build, suits, Place(file.name))
+        table = _choose_sheet(book, build, suits, Place(file.name), sheet_option)
     else:
         name = next((name for name in book.names if key(name) == key(sheet)), None)
         if name is None:
@@ -63,7 +65,11 @@ def read_table(
 
 
 def _choose_sheet(
-    book: Workbook, build: Callable[[Grid], Table], suits: Callable[[Table], int] | None, origin: Place
+    book: Workbook,
+    build: Callable[[Grid], Table],
+    suits: Callable[[Table], int] | None,
+    origin: Place,
+    option: str,
 ) -> Table:
     """The one visible sheet that holds the wanted table. Between two that do, only the user can choose."""
     tables, faults = [], []
@@ -86,13 +92,13 @@ def _choose_sheet(
     if len(candidates) > 1:
         names = listing(f"'{table.origin.sheet}'" for table in candidates)
         raise CostgradeError(
-            "several-sheets", f"The sheets {names} each hold a table.", "Choose one with --sheet.", origin
+            "several-sheets", f"The sheets {names} each hold a table.", f"Choose one with {option}.", origin
         )
     chosen = candidates[0]
     if len(tables) + len(faults) == 1:
         return chosen
     others = listing(f"'{name}'" for name in book.visible if name != chosen.origin.sheet)
-    message = f"Read the sheet '{chosen.origin.sheet}', not {others}. Choose another with --sheet."
+    message = f"Read the sheet '{chosen.origin.sheet}', not {others}. Choose another with {option}."
     notice = Notice("sheet-chosen", message, "warning" if faults else "note", chosen.origin)
     return replace(chosen, notices=(notice, *chosen.notices))
 

@@ -11,9 +11,9 @@ from costgrade.grading.indicator import Indicator, Path
 from costgrade.grading.origin import Origin
 from costgrade.grading.scheme import MOST_INDICATORS, MOST_LEVELS, Grade, Group, Scheme, weightless_error
 from costgrade.tables.cells import key
-from costgrade.tables.grading_sheets import in_points, origin_of, read_sheet
+from costgrade.tables.grading_sheets import in_points, origin_of
 from costgrade.tables.numbers import read_numbers
-from costgrade.tables.reader import Source
+from costgrade.tables.reader import Source, read_table
 from costgrade.tables.scheme_columns import SchemeColumns, holds_scheme
 from costgrade.tables.scheme_doubts import doubts
 
@@ -21,7 +21,9 @@ _LARGEST = 1e100
 
 
 def read_scheme(source: Source, *, sheet: str | None = None) -> Scheme:
-    columns = SchemeColumns(read_sheet(source, sheet, holds_scheme, "--scheme-sheet"))
+    columns = SchemeColumns(
+        read_table(source, sheet=sheet, suits=holds_scheme, sheet_option="--scheme-sheet")
+    )
     rows = _Rows(columns)
     for row in range(len(columns.table)):
         if not columns.is_blank(row):
