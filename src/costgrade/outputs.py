@@ -8,11 +8,11 @@ from costgrade.studies.result import Result
 
 def write_report(result: Result, path: FilePath) -> None:
     """One self-contained HTML page."""
-    check_outputs([path], result.sources)
+    check_outputs([(path, ".html")], result.sources)
     write_files({path: render_report(result).encode()})
 
 
 def write_workbook(result: Result, path: FilePath) -> None:
     """Live formulas for an estimate, and tidy tables for grades."""
-    check_outputs([path], result.sources)
+    check_outputs([(path, ".xlsx")], result.sources)
     write_files({path: render_workbook(result)})

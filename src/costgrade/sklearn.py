@@ -41,8 +41,7 @@ class _Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         seed = state if isinstance(state, int) else int(check_random_state(state).randint(2**31))
         recipe = make_recipe(self._method.name, form, settings, seed=seed, **beliefs)
         dataset = self._dataset(X, y, first=True)
-        recipe.check_against(dataset)
-        self.model_ = CostModel(fit_dataset(dataset, recipe).model)
+        self.model_ = CostModel(fit_dataset(dataset, recipe.for_dataset(dataset)).model)
         return self
 
     def predict(self, X: ArrayLike) -> Floats:

@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 
 from costgrade.methods.registry import METHODS
@@ -139,3 +140,25 @@ def test_estimate_imports_nothing_heavy():
 def test_estimate_runs_on_every_reference_table(run_json, reference_data, position):
     validation = run_json("estimate", sorted((reference_data / "cost").glob("*.csv"))[position])["validation"]
     assert validation["mean_abs_pct_error"] < validation["baseline"]["mean_abs_pct_error"]
+
+
+def test_an_output_never_replaces_a_table_of_another_kind(run, folder):
+    (folder / "other.csv").write_text("my data")
+    assert "replace a table" in run("estimate", "uav.csv", "--report", "other.csv").stderr
+    assert (folder / "other.csv").read_text() == "my data"
+
+
+def test_new_rows_from_another_sheet_and_an_ignored_column(run, run_json, folder):
+    with pd.ExcelWriter("book.xlsx") as book:
+        programmes().to_excel(book, sheet_name="Past", index=False)
+        for rows, name in enumerate(["Option A", "Option B"], 1):
+            programmes(rows).drop(columns="cost").to_excel(book, sheet_name=name, index=False)
+    arguments = ("estimate", "book.xlsx", "--for", "book.xlsx", "--ignore", "power", "--sign", "Mass=+")
+    assert "--for-sheet" in run(*arguments).stderr
+    document = run_json(*arguments, "--for-sheet", "Option B")
+    assert (len(document["estimates"]), list(document["model"]["coefficients"])) == (2, ["mass", "speed"])
+
+
+def test_learning_the_same_rows_again_is_noticed(run_json, folder):
+    run_json("estimate", "uav.csv", "--method", "rbf", "--save", "model.json")
+    assert "learnt-twice" in codes(run_json("update", "model.json", "uav.csv", "--save", "next.json"))

@@ -24,4 +24,4 @@ def test_an_input_is_recognised_under_another_name(tmp_path):
     (table := tmp_path / "table.csv").touch()
     (link := tmp_path / "link.csv").hardlink_to(table)
     with pytest.raises(CostgradeError, match="also an input"):
-        check_outputs([link], [table])
+        check_outputs([(link, ".csv")], [table])

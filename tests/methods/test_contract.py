@@ -134,6 +134,14 @@ def test_the_smallest_tables_and_no_driver_at_all(choice):
     assert "no-driver" in codes(result)
 
 
+def test_no_driver_with_costs_that_divide_evenly(choice):
+    assert (
+        2
+        < costgrade.fit({"name": list("abcd"), "cost": [1, 2, 3, 5]}, **choice).predict({"x": 1}).point[0]
+        < 3
+    )
+
+
 def test_equal_costs_give_that_cost(choice):
     result = costgrade.estimate(programmes(8).assign(cost=0.1), programmes(2, seed=1), **choice)
     assert_allclose(result.point, 0.1, rtol=0.02)

@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
@@ -61,3 +62,21 @@ def test_a_model_is_never_saved_over_its_table(tmp_path):
 def test_warnings_about_the_fit_travel_with_the_model(tmp_path):
     costgrade.estimate(DATA / "antennas.csv", method="mupe", form="triad").model.save(tmp_path / "model.json")
     assert "unstable-fit" in codes(costgrade.load(tmp_path / "model.json").predict({"x": 12}))
+
+
+@pytest.mark.parametrize("column", [["Navy"] * 7 + ["Secret"], [0] * 7 + [1]])
+def test_saving_says_when_one_programme_can_be_worked_out(tmp_path, column):
+    model = costgrade.fit(programmes(8).assign(customer=column), method="ols")
+    with pytest.warns(UserWarning, match="one past programme is set apart by customer"):
+        model.save(tmp_path / "model.json")
+
+
+def test_a_report_never_replaces_the_model_behind_it(tmp_path):
+    (path := tmp_path / "model.json").write_text(SAVED)
+    with pytest.raises(costgrade.CostgradeError, match="also an input"):
+        costgrade.write_report(costgrade.load(path).predict(FIXTURES / "v1" / "new.csv"), path)
+
+
+def test_a_base_year_from_a_data_frame_is_saved(tmp_path):
+    costgrade.fit(programmes(), base_year=np.int64(2020)).save(tmp_path / "model.json")
+    assert costgrade.load(tmp_path / "model.json").fitted.money.base_year == 2020

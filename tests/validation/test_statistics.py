@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 import costgrade
-from tests.samples import codes, message, programmes
+from tests.samples import UAV, codes, message, programmes
 
 
 @pytest.mark.parametrize("form", ["linear", "power"])
@@ -73,3 +73,10 @@ def test_a_sum_of_other_drivers_is_left_out_by_name():
     result = costgrade.estimate(table, method="ols", form="linear")
     assert len(result.model.coefficients) == 3
     assert "fixed by the other drivers" in message(result, "collinearity")
+
+
+def test_an_exponents_range_keeps_to_its_stated_sign():
+    def lowest(**options):
+        return min(row.lower for row in costgrade.estimate(UAV, **options).statistics.coefficients[1:3])
+
+    assert lowest() < 0 <= lowest(signs={"length_m": "+", "takeoff_mass_kg": "+"})

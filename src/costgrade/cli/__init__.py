@@ -41,6 +41,10 @@ class _Commands(click.Group):
         except CostgradeError as error:
             click.echo(f"Error: {plain(str(error))}", err=True)
             ctx.exit(2)
+        except BrokenPipeError:
+            raise  # the reader has seen enough, and click leaves quietly
+        except OSError as error:
+            raise click.ClickException(plain(str(error))) from error
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -40,7 +40,7 @@ def command(observed: Path, save: Path | None, as_json: bool, **choices: Any) ->
     """
     result = derive_boundaries(observed, **choices)
     if save:
-        save_scheme(result.scheme, save, inputs=filter(None, [observed, choices["scheme"]]))
+        save_scheme(result.scheme, save)
     if as_json:
         click.echo(result.to_json())
     else:

@@ -29,7 +29,8 @@ class Outputs:
 
     def check(self, *inputs: FilePath | None) -> None:
         """Before the work, so that nobody waits for a result that cannot be kept."""
-        check_outputs(filter(None, [self.save, self.report, self.excel]), filter(None, inputs))
+        wanted = [(self.save, ".json"), (self.report, ".html"), (self.excel, ".xlsx")]
+        check_outputs([(path, suffix) for path, suffix in wanted if path], filter(None, inputs))
 
     def deliver(self, result: Result, model: Model | None = None, explain: Sequence[str] = ()) -> None:
         """`model` is what --save writes, and `explain` names the graded subjects to explain in full."""

@@ -33,8 +33,12 @@ _SHARED = [
     click.option(
         "--drivers", multiple=True, callback=_names, metavar="A,B", help="Candidate drivers. By default all."
     ),
+    click.option(
+        "--ignore", multiple=True, metavar="COLUMN", help="A column that is not a driver. Repeatable."
+    ),
     click.option("--exclude", multiple=True, metavar="NAME", help="A programme to leave out. Repeatable."),
     options.sheet,
+    click.option("--for-sheet", "new_sheet", metavar="NAME", help="The worksheet to read in NEW."),
     options.parameters,
     click.option(
         "--sign",

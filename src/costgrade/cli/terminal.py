@@ -5,19 +5,18 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from rich import box
 from rich.console import Console
-from rich.padding import Padding
 from rich.progress import BarColumn, MofNCompleteColumn, TextColumn
 from rich.progress import Progress as ProgressBar
-from rich.table import Table
 from rich.text import Text
 
+from costgrade.cli.columns import table_lines
 from costgrade.core.progress import Progress
 from costgrade.core.text import plain
-from costgrade.exhibits.layout import Exhibit, Layout
+from costgrade.exhibits.layout import Layout
 
 _REDIRECTED_WIDTH = 160
+_LABELS = {"warning": ("Warning: ", "bold yellow"), "note": ("Note: ", "bold")}
 
 
 def use_unicode_streams() -> None:
@@ -28,36 +27,31 @@ def use_unicode_streams() -> None:
 
 
 def show(layout: Layout, *, details: bool = False) -> None:
-    console = Console(width=None if sys.stdout.isatty() else _REDIRECTED_WIDTH)
-    console.print(Text(plain(layout.title), style="bold"), soft_wrap=True)
-    console.print()
+    console = Console()
+    width = console.width if console.is_terminal else _REDIRECTED_WIDTH
+
+    def say(text: str = "", style: str = "", label: tuple[str, str] = ("", "")) -> None:
+        # In a file, a sentence stays on one line.
+        console.print(Text.assemble(label, (plain(text), style)), soft_wrap=not console.is_terminal)
+
+    say(layout.title, "bold")
+    say()
     for sentence in layout.summary:
-        console.print(Text(plain(sentence)), soft_wrap=True)
+        say(sentence)
     if layout.notices:
-        console.print()
+        say()
     for notice in sorted(layout.notices, key=lambda notice: notice.severity != "warning"):
-        label = ("Warning: ", "bold yellow") if notice.severity == "warning" else ("Note: ", "bold")
-        console.print(Text.assemble(label, plain(notice.message)), soft_wrap=True)
-    for exhibit in layout.exhibits:
-        if details or not exhibit.detail:
-            _show_exhibit(console, exhibit)
+        say(notice.message, label=_LABELS[notice.severity])
+    for exhibit in (each for each in layout.exhibits if details or not each.detail):
+        say()
+        say(exhibit.title, "bold")
+        if exhibit.rows:
+            console.file.write("".join(f"{line}\n" for line in table_lines(exhibit, width)))
+        if exhibit.note:
+            say(exhibit.note)
     if not details and any(exhibit.detail for exhibit in layout.exhibits):
-        console.print(Text("\nAdd --details for the rest of the workings.", style="dim"))
-
-
-def _show_exhibit(console: Console, exhibit: Exhibit) -> None:
-    console.print(Text(f"\n{plain(exhibit.title)}", style="bold"), soft_wrap=True)
-    if exhibit.rows:
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-        for column in exhibit.columns:
-            justify = "left" if column.style == "text" else "right"
-            table.add_column(Text(plain(column.heading)), justify=justify, overflow="fold")  # type: ignore[arg-type]
-        for row in exhibit.rows:
-            cells = zip(exhibit.columns, row, strict=True)
-            table.add_row(*(Text(plain(column.show(value))) for column, value in cells))
-        console.print(Padding(table, (0, 0, 0, 2), expand=False))
-    if exhibit.note:
-        console.print(Text(plain(exhibit.note)), soft_wrap=True)
+        say()
+        say("Add --details for the rest of the workings.", "dim")
 
 
 @contextmanager

@@ -31,7 +31,7 @@ def command(scheme: Path, save: Path | None, details: bool, as_json: bool, **cho
     """
     result = derive_weights(scheme, **choices)
     if save:
-        save_scheme(result.scheme, save, inputs=filter(None, [scheme, choices["panel"], choices["data"]]))
+        save_scheme(result.scheme, save)
     if as_json:
         click.echo(result.to_json())
     else:

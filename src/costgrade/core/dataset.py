@@ -21,6 +21,10 @@ class Money(msgspec.Struct, frozen=True):
     unit: str | None = None
     base_year: int | None = None
 
+    def __post_init__(self) -> None:
+        # A year taken from a data frame is a NumPy integer, which cannot be saved.
+        msgspec.structs.force_setattr(self, "base_year", self.base_year and int(self.base_year))
+
     def __str__(self) -> str:
         return ", ".join(filter(None, [self.unit, f"{self.base_year} prices" if self.base_year else None]))
 

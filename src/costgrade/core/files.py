@@ -13,6 +13,8 @@ from costgrade.core.place import Place
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
+_TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls"}
+
 
 @dataclass(frozen=True)
 class Upload:
@@ -46,13 +48,15 @@ def read_file(source: FilePath | Upload, most_bytes: int) -> Upload:
     return source
 
 
-def check_outputs(outputs: Iterable[FilePath], inputs: Iterable[FilePath]) -> None:
-    """Refuse an output that is an input, a folder, another output, or in a folder that does not exist."""
+def check_outputs(outputs: Iterable[tuple[FilePath, str]], inputs: Iterable[FilePath]) -> None:
+    """Each output comes with the suffix of its content. None may be an input, a folder or a table of another kind."""
     taken = [(Path(path), "an input") for path in inputs]
-    for output in map(Path, outputs):
+    for output, suffix in ((Path(path), suffix) for path, suffix in outputs):
         clashes = [role for path, role in taken if _same_file(path, output)]
         if clashes or output.is_dir():
             problem = f"This output is also {clashes[0] if clashes else 'a folder'}."
+        elif output.suffix.lower() in _TABLE_SUFFIXES - {suffix} and output.exists():
+            problem = f"This would replace a table with a {suffix} file."
         elif not output.resolve().parent.is_dir():
             problem = "The folder for this output does not exist."
         else:

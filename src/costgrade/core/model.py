@@ -20,6 +20,7 @@ class Model(Stored, frozen=True, kw_only=True):
     """`domain` covers every candidate driver, and `terms` only those that the predictor uses.
 
     `settings` are the method's parameters, with the values that it chose for itself filled in.
+    `singled_out` labels the terms that set one programme apart from all the rest.
     `mean_factor` turns a median estimate into a mean, where the method has one.
     `held_out_error` (in per cent) and `caveats` (messages by code) are what validation found, if it was run.
     """
@@ -36,6 +37,7 @@ class Model(Stored, frozen=True, kw_only=True):
     spread: Spread | ProportionalSpread
     domain: dict[str, Span | Choices]
     pattern: Pattern
+    singled_out: list[str] = field(default_factory=list)
     mean_factor: float | None = None
     held_out_error: float | None = None
     caveats: dict[str, str] = field(default_factory=dict)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 # These would let a name redraw a terminal, break an SVG, or reorder the figures beside it.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -40,6 +40,15 @@ def listing(names: Iterable[str], most: int = 12) -> str:
     if len(shown) > most:
         shown = [*shown[:most], f"{len(shown) - most:,} more"]
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def spelling(given: str, known: Collection[str]) -> str:
+    """The known name that differs from `given` only in case or spacing, or else `given`."""
+
+    def loose(name: str) -> str:
+        return "".join(name.casefold().split())
+
+    return given if given in known else next((name for name in known if loose(name) == loose(given)), given)
 
 
 def counted(count: int, noun: str) -> str:

@@ -12,6 +12,7 @@ from costgrade.excel.tables import first_screen, write_table
 from costgrade.exhibits import layout_of
 from costgrade.exhibits.layout import Layout
 from costgrade.exhibits.predict import model_sentences, saved_model_sentences
+from costgrade.store.models import saving_notices
 from costgrade.studies.predict import Prediction
 
 CONFIDENTIAL = (
@@ -23,7 +24,8 @@ _OPTIONAL = "They are not in the equation. They only help to tell whether a row 
 
 def write(book: Book, result: Prediction) -> None:
     model = result.fitted
-    holdings = CONFIDENTIAL if model.holds_rows else _NO_ROWS
+    given_away = " ".join(notice.message for notice in saving_notices(model))
+    holdings = CONFIDENTIAL if model.holds_rows else given_away or _NO_ROWS
     sentences = saved_model_sentences(model)
     write_cost_workbook(book, result, holdings, sentences[-1 if model.held_out_error is None else 0])
 

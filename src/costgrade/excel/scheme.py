@@ -1,7 +1,6 @@
 """Save a grading scheme as a workbook or as CSV."""
 
 import io
-from collections.abc import Iterable
 from pathlib import Path
 
 from costgrade.core.errors import CostgradeError
@@ -13,10 +12,11 @@ from costgrade.tables.scheme_writer import scheme_csv, scheme_rows
 _WIDEST = 420  # pixels
 
 
-def save_scheme(scheme: Scheme, path: FilePath, *, inputs: Iterable[FilePath] = ()) -> None:
-    """Write CSV or XLSX, by the suffix, whole or not at all, and never over one of the `inputs`."""
-    check_outputs([path], inputs)
-    render = {".csv": scheme_csv, ".xlsx": scheme_workbook}.get(Path(path).suffix.lower())
+def save_scheme(scheme: Scheme, path: FilePath) -> None:
+    """Write CSV or XLSX, by the suffix, whole or not at all, and never over a file that the scheme came from."""
+    suffix = Path(path).suffix.lower()
+    check_outputs([(path, suffix)], scheme.origin.sources)
+    render = {".csv": scheme_csv, ".xlsx": scheme_workbook}.get(suffix)
     if render is None:
         remedy = "End the name with .csv or .xlsx."
         raise CostgradeError("bad-output", "A scheme is saved as CSV or XLSX.", remedy, Place(str(path)))

@@ -50,7 +50,7 @@ def _effects(result: SensitivityResult, row: int) -> Exhibit:
         [
             (Column("Driver"), [effect.driver for effect in effects]),
             (Column("Value", "exact"), [effect.value for effect in effects]),
-            (Column(f"Cost at -{step}", "percent"), [effect.down_pct / 100 for effect in effects]),
+            (Column(f"Change at -{step}", "percent"), [effect.down_pct / 100 for effect in effects]),
             (Column(f"at +{step}", "percent"), [effect.up_pct / 100 for effect in effects]),
             (Column("Past low", "exact"), [effect.low for effect in effects]),
             (Column("high", "exact"), [effect.high for effect in effects]),

@@ -1,6 +1,7 @@
 """Where a scheme, a sheet of subjects or a panel came from."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from costgrade.core.notices import Notice
 from costgrade.core.provenance import Fingerprint
@@ -13,13 +14,19 @@ class Origin:
     inputs: tuple[Fingerprint, ...] = ()
     notices: tuple[Notice, ...] = ()
     illustrative: bool = False
+    sources: tuple[Path, ...] = ()
 
     def __add__(self, other: "Origin") -> "Origin":
         return Origin(
             tuple(dict.fromkeys(self.inputs + other.inputs)),
             self.notices + other.notices,
             self.illustrative or other.illustrative,
+            self.sources + other.sources,
         )
+
+    def passed_on(self, sources: tuple[Path, ...]) -> "Origin":
+        """For a scheme derived from these files, which must not be saved over them."""
+        return Origin(self.inputs, (), self.illustrative, self.sources + sources)
 
     @property
     def all_notices(self) -> tuple[Notice, ...]:

@@ -10,7 +10,7 @@ from costgrade.core.dataset import Dataset
 from costgrade.core.domain import PATTERN_SLACK, Choices, Pattern, Span
 from costgrade.core.model import Model
 from costgrade.core.spread import ProportionalSpread
-from costgrade.core.terms import Level
+from costgrade.core.terms import Level, Term
 from costgrade.methods.design import Design
 from costgrade.methods.scaling import standard_scaler
 
@@ -43,6 +43,12 @@ def pattern_of(design: Design) -> Pattern:
     return Pattern(
         list(numeric.values()), scaler.stored(), correlations.tolist(), float(np.sqrt(from_others.max()))
     )
+
+
+def singling_out(terms: list[Term], x: Floats) -> list[str]:
+    """The terms that have one value in every row of x but one."""
+    others = np.maximum((x == x.min(axis=0)).sum(axis=0), (x == x.max(axis=0)).sum(axis=0))
+    return [term.label for term, count in zip(terms, others, strict=True) if count == len(x) - 1]
 
 
 def allow_for_unseen_levels(model: Model, x: Floats) -> Model:

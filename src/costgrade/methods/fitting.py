@@ -12,7 +12,7 @@ from costgrade.core.errors import CannotFitError
 from costgrade.core.model import Model
 from costgrade.core.terms import LOGS_COST, Term, term_values
 from costgrade.methods.design import Design, make_design
-from costgrade.methods.extent import allow_for_unseen_levels, domain_of, pattern_of
+from costgrade.methods.extent import allow_for_unseen_levels, domain_of, pattern_of, singling_out
 from costgrade.methods.method import Fit, Problem
 from costgrade.methods.ranges import held_out_errors, spread_from_errors
 from costgrade.methods.recipe import Recipe
@@ -59,6 +59,7 @@ class Fitted:
             spread=self.fit.spread or spread_from_errors(held_out_errors(self.design, recipe), self.x),
             domain=domain_of(dataset),
             pattern=pattern_of(self.design),
+            singled_out=singling_out(self.terms, self.x),
             mean_factor=self.fit.mean_factor,
         )
         return allow_for_unseen_levels(model, self.x)

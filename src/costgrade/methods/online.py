@@ -4,7 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from costgrade.core.arrays import Floats
-from costgrade.core.dataset import Dataset
+from costgrade.core.dataset import Dataset, Rows
 from costgrade.core.domain import Choices, Span
 from costgrade.core.errors import CostgradeError
 from costgrade.core.model import Model
@@ -22,6 +22,13 @@ def network_of(model: Model) -> RadialNetwork:
             "Add the rows to the table and run estimate again.",
         )
     return model.predictor
+
+
+def already_centres(model: Model, rows: Rows) -> list[str]:
+    network = network_of(model)
+    centres = set(map(tuple, network.centres))
+    scaled = network.scaling(term_values(model.terms, rows)).tolist()
+    return [name for name, position in zip(rows.names, scaled, strict=True) if tuple(position) in centres]
 
 
 def teach(model: Model, more: Dataset) -> Model:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,7 +12,7 @@ from costgrade.core.dataset import Dataset
 from costgrade.core.errors import CostgradeError
 from costgrade.core.parameters import Parameters, parse_parameters
 from costgrade.core.terms import LOGS_DRIVERS, Form, Logged, Term
-from costgrade.core.text import listing
+from costgrade.core.text import listing, spelling
 from costgrade.methods.method import Beliefs, Method
 from costgrade.methods.registry import DEFAULT_METHOD, METHODS
 
@@ -42,16 +42,21 @@ class Recipe:
         exponents, sds = np.array(priors, dtype=float).reshape(-1, 2).T
         return Beliefs(np.array([self.signs.get(t.driver, 0) for t in terms], dtype=float), exponents, sds)
 
-    def check_against(self, dataset: Dataset) -> None:
-        """Refuse a belief about something that is not a numeric driver of this table."""
+    def for_dataset(self, dataset: Dataset) -> "Recipe":
+        """With the beliefs under the table's own spelling of each driver. Only a numeric driver can have one."""
         numeric = [driver for driver, kind in dataset.drivers.items() if kind != "category"]
-        for driver in (*self.signs, *self.priors):
-            if driver not in numeric:
+
+        def spelt(name: str) -> str:
+            if (driver := spelling(name, numeric)) not in numeric:
                 raise CostgradeError(
                     "unknown-driver",
-                    f"A sign or prior is given for '{driver}', which is not a numeric driver.",
+                    f"A sign or prior is given for '{name}', which is not a numeric driver.",
                     f"The numeric drivers are {listing(numeric)}.",
                 )
+            return driver
+
+        signs = {spelt(name): sign for name, sign in self.signs.items()}
+        return replace(self, signs=signs, priors={spelt(name): prior for name, prior in self.priors.items()})
 
 
 def make_recipe(
@@ -67,6 +72,8 @@ def make_recipe(
         raise CostgradeError(
             "unknown-method", f"There is no method '{method}'.", f"The methods are {listing(METHODS)}."
         )
+    if seed < 0:
+        raise CostgradeError("bad-seed", f"The seed cannot be {seed}.", "Give a whole number of 0 or more.")
     chosen = METHODS[method]
     known_form = next((known for known in chosen.forms if known == form), None)
     if known_form is None:
@@ -85,7 +92,7 @@ def make_recipe(
         parse_parameters(chosen.parameters, parameters or {}, method),
         {driver: _sign(driver, sign) for driver, sign in (signs or {}).items()},
         {driver: _prior(driver, prior) for driver, prior in (priors or {}).items()},
-        seed,
+        int(seed),
     )
     for driver, (exponent, _) in recipe.priors.items():
         if exponent * recipe.signs.get(driver, 0) < 0:

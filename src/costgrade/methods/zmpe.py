@@ -4,6 +4,8 @@ Every form can be multiplied by a constant, so the constraint is met by dividing
 cost by their mean. It costs a degree of freedom; see Hu, "Generalized Degrees of Freedom", 2015.
 """
 
+import numpy as np
+
 from costgrade.core.arrays import Floats
 from costgrade.core.parameters import Parameters
 from costgrade.core.terms import FORMS
@@ -18,7 +20,10 @@ def _loss(ratios: Floats) -> float:
 
 def _linearise(ratios: Floats, gradient: Floats) -> tuple[Floats, Floats]:
     unbiased = ratios / ratios.mean()
-    return unbiased[:, None] * (gradient - unbiased @ gradient / len(ratios)), unbiased - 1
+    centred = gradient - unbiased @ gradient / len(ratios)
+    # A parameter that only scales the curve has no effect, and its rounding must not pass for one.
+    centred[:, np.ptp(gradient, axis=0) == 0] = 0
+    return unbiased[:, None] * centred, unbiased - 1
 
 
 def fit(problem: Problem, parameters: Parameters) -> Fit:

@@ -12,6 +12,7 @@ from costgrade.core.model import Model
 from costgrade.core.notices import Notice
 from costgrade.core.place import Place
 from costgrade.core.provenance import Fingerprint, fingerprint_of
+from costgrade.core.text import listing
 from costgrade.core.version import VERSION
 
 FORMAT = "costgrade-model"
@@ -46,6 +47,12 @@ def encode_model(model: Model) -> bytes:
 
 
 def saving_notices(model: Model) -> tuple[Notice, ...]:
+    if model.singled_out and not model.holds_rows:
+        message = (
+            f"Only one past programme is set apart by {listing(model.singled_out, 4)}, so its drivers and cost can be "
+            "worked out from the model, closely or exactly. Before sharing the model, fit it without that column."
+        )
+        return (Notice("model-singles-out", message),)
     if not model.holds_rows:
         return ()
     message = (

@@ -12,9 +12,8 @@ from costgrade.core.place import Place
 from costgrade.core.text import counted, listing
 from costgrade.grading.boundaries import equal_count_cuts
 from costgrade.grading.indicator import Indicator
-from costgrade.grading.origin import Origin
 from costgrade.grading.scheme import MOST_GRADES, Grade, Scheme
-from costgrade.studies.result import Result
+from costgrade.studies.result import Result, paths_among
 from costgrade.tables.cells import key
 from costgrade.tables.grading_sheets import origin_of
 from costgrade.tables.reader import Source, read_table
@@ -99,7 +98,7 @@ def derive_boundaries(
     used = {naming_header(table, ignored), *ignored, *(header for header, _ in columns.values())}
     return BoundariesResult(
         scheme=replace(
-            base, indicators=tuple(indicators), origin=Origin(origin.inputs, (), origin.illustrative)
+            base, indicators=tuple(indicators), origin=origin.passed_on(paths_among(scheme, observed))
         ),
         counts=counts,
         illustrative=origin.illustrative,

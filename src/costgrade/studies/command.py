@@ -14,7 +14,7 @@ _FLAGS = {
     "signs": "--sign",
     "priors": "--prior",
     "methods": "--method",
-    "forms": "--form",
+    "new_sheet": "--for-sheet",
 }
 _FILES = ("new", "index")
 

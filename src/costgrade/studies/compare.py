@@ -107,7 +107,7 @@ def compare(
     table: Source,
     new: Source | None = None,
     *,
-    methods: Sequence[str] = (),
+    methods: str | Sequence[str] = (),
     form: str | Sequence[str] = DEFAULT_FORM,
     parameters: Mapping[str, object] | None = None,
     signs: GivenSigns | None = None,
@@ -124,11 +124,10 @@ def compare(
     check_level(level)
     check_budget(budget)
     check_noise(noise, noise_trials)
-    forms = [form] if isinstance(form, str) else form
+    methods, forms = ([given] if isinstance(given, str) else given for given in (methods, form))
     recipes, unsuited = recipes_for(methods, forms, parameters or {}, signs, priors, seed)
     programmes = read_with_new_rows(table, new, options)
-    for recipe in recipes:
-        recipe.check_against(programmes.past)
+    recipes = [recipe.for_dataset(programmes.past) for recipe in recipes]
     comparison = run_comparison(
         programmes.past,
         programmes.new,

@@ -15,8 +15,10 @@ from costgrade.tables.reader import Source
 class TableOptions(TypedDict, total=False):
     cost: str | None
     drivers: Sequence[str] | None
-    exclude: Sequence[str]
+    ignore: Sequence[str] | None
+    exclude: Sequence[str] | None
     sheet: str | None
+    new_sheet: str | None
     unit: str | None
     year: str | None
     index: Source | None
@@ -42,16 +44,20 @@ def prepare(table: Source, options: FitOptions, new: Source | None = None) -> tu
     reading = {key: given.pop(key) for key in TableOptions.__optional_keys__ & given.keys()}
     recipe = make_recipe(**given)
     programmes = read_with_new_rows(table, new, reading)
-    recipe.check_against(programmes.past)
-    return programmes, recipe
+    return programmes, recipe.for_dataset(programmes.past)
 
 
 def read_with_new_rows(table: Source, new: Source | None, options: Mapping[str, Any]) -> Programmes:
     """The table's own rows to estimate come first, then those of `new`."""
-    programmes = read_programmes(table, **options)
+    reading = dict(options)
+    new_sheet = reading.pop("new_sheet", None)
+    programmes = read_programmes(table, **reading)
     if new is None:
         return programmes
-    more = read_new_rows(new, programmes.past.drivers, labels=labels_of(domain_of(programmes.past)))
+    labels = labels_of(domain_of(programmes.past))
+    more = read_new_rows(
+        new, programmes.past.drivers, sheet=new_sheet, labels=labels, sheet_option="--for-sheet"
+    )
     return replace(
         programmes,
         new=join_rows(programmes.new, more.rows),

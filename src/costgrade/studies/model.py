@@ -27,12 +27,15 @@ _UNSAVED = Fingerprint("model.json", "")
 
 @dataclass(frozen=True, repr=False)
 class CostModel:
-    """A fitted cost model. `notices` says what to know about it, and `sources` which files it was fitted on."""
+    """A fitted cost model. `notices` says what to know about it, `sources` what it was fitted on, and `file` where
+    it was loaded from, if anywhere.
+    """
 
     fitted: Model
     notices: tuple[Notice, ...] = ()
     fingerprint: Fingerprint = _UNSAVED
     sources: tuple[Path, ...] = ()
+    file: tuple[Path, ...] = ()
 
     def __repr__(self) -> str:
         return f"<{self.fitted.method} model: {self.equation}>"
@@ -66,7 +69,7 @@ class CostModel:
             estimates=estimates,
             notices=(*estimates.notices, *found.notices),
             inputs=(self.fingerprint, source),
-            sources=(*self.sources, *paths_among(new)),
+            sources=(*self.sources, *self.file, *paths_among(new)),
             command=command_line(
                 "predict", self.fingerprint, source, level=level, budget=budget, sheet=sheet
             ),
@@ -79,7 +82,7 @@ class CostModel:
 
     def save(self, path: FilePath) -> None:
         """Write versioned JSON. Warns if the method is made of the training rows, so that the file holds them."""
-        check_outputs([path], self.sources)
+        check_outputs([(path, ".json")], self.sources)
         write_files({path: encode_model(self.fitted)})
         for notice in saving_notices(self.fitted):
             warnings.warn(notice.message, stacklevel=2)
@@ -96,7 +99,7 @@ def fit(table: Source, **options: Unpack[FitOptions]) -> CostModel:
 def load(path: FilePath | Upload) -> CostModel:
     """Open a saved model."""
     model, fingerprint = read_model(path)
-    return CostModel(model, standing_notices(model), fingerprint)
+    return CostModel(model, standing_notices(model), fingerprint, file=paths_among(path))
 
 
 def as_model(model: CostModel | FilePath | Upload) -> CostModel:

@@ -1,7 +1,7 @@
 """From a plan's entries to elements that can be simulated."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -15,14 +15,13 @@ from costgrade.core.estimates import estimate_rows
 from costgrade.core.model import Model
 from costgrade.core.notices import Notice
 from costgrade.core.provenance import Fingerprint
-from costgrade.core.text import listing
+from costgrade.core.text import listing, spelling
 from costgrade.core.triangle import Triangle
 from costgrade.risk.elements import Element, ModelledElement, StatedElement
 from costgrade.risk.simulation import conflicting
 from costgrade.store.models import read_model
 from costgrade.store.plans import ElementEntry, Plan, convert_entry
 from costgrade.studies.predict import standing_notices
-from costgrade.tables.cells import key
 
 T = TypeVar("T", str, int)
 
@@ -65,7 +64,9 @@ def _triangle(value: object, name: str, plan: Plan) -> Triangle:
         value = dict.fromkeys(("low", "likely", "high"), float(value))
     elif isinstance(value, str):
         raise CostgradeError(
-            "bad-plan", f"{name} must be a number, not the text '{value}'.", "Remove the quotes."
+            "bad-plan",
+            f"{name} must be a number, not the text '{value}'.",
+            "Write it with no quotes or commas, and a yes or no as true or false.",
         )
     return convert_entry(value, Triangle, name, plan.place)
 
@@ -80,20 +81,16 @@ def _stated(entry: ElementEntry, plan: Plan) -> StatedElement:
 def _modelled(entry: ElementEntry, model: Model, plan: Plan) -> ModelledElement:
     numbers, categories = {}, {}
     for name, value in entry.drivers.items():
-        driver = _spelling(name, model.domain)
+        driver = spelling(name, model.domain)
         if driver not in model.domain:
             known = f"It needs {listing(model.drivers) or 'none'}."
             raise CostgradeError("unknown-driver", f"its model has no driver '{name}'.", known)
         if driver in model.labels:
             label = convert_entry(value, str, driver, plan.place)
-            categories[driver] = _spelling(label, model.labels[driver])
+            categories[driver] = spelling(label, model.labels[driver])
         else:
             numbers[driver] = _triangle(value, driver, plan)
     return ModelledElement(entry.name, model, numbers, categories)
-
-
-def _spelling(given: str, known: Collection[str]) -> str:
-    return given if given in known else next((name for name in known if key(name) == key(given)), given)
 
 
 def _model_notices(element: ModelledElement) -> Iterator[Notice]:

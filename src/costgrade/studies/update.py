@@ -7,9 +7,10 @@ from costgrade.core.dataset import Dataset
 from costgrade.core.errors import CostgradeError
 from costgrade.core.estimates import Estimates, estimate_rows
 from costgrade.core.files import FilePath, Upload
+from costgrade.core.model import Model
 from costgrade.core.notices import Notice
 from costgrade.core.text import listing
-from costgrade.methods.online import network_of, teach
+from costgrade.methods.online import already_centres, network_of, teach
 from costgrade.studies.command import command_line
 from costgrade.studies.model import CostModel, as_model
 from costgrade.studies.predict import model_record, standing_notices
@@ -78,7 +79,7 @@ def update(
         before=before,
         clusters_before=clusters_before,
         clusters=len(network_of(new).centres),
-        notices=(*more.notices, *_notices(before, None if year else base_year), *standing_notices(new)),
+        notices=(*more.notices, *_notices(old, before, None if year else base_year), *standing_notices(new)),
         inputs=(saved.fingerprint, *more.inputs),
         command=command_line(
             "update", saved.fingerprint, more.inputs[0], sheet=sheet, year=year, index=index
@@ -86,7 +87,13 @@ def update(
     )
 
 
-def _notices(before: Estimates, assumed_year: int | None) -> Iterator[Notice]:
+def _notices(old: Model, before: Estimates, assumed_year: int | None) -> Iterator[Notice]:
+    if known := already_centres(old, before.rows):
+        message = (
+            f"The network already had programmes with the very drivers of {listing(known)}. If these are the same "
+            "ones, they now count twice and the ranges are too narrow: give update only the new rows."
+        )
+        yield Notice("learnt-twice", message)
     if assumed_year:
         message = f"The new costs are taken to be in {assumed_year} prices. If they are not, give --year and --index."
         yield Notice("dollar-years", message)

@@ -9,12 +9,11 @@ from costgrade.core.arrays import Floats
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
 from costgrade.core.text import counted, listing
-from costgrade.grading.origin import Origin
 from costgrade.grading.scheme import Scheme
 from costgrade.grading.subjects import Subjects
 from costgrade.grading.weights import FEWEST_SUBJECTS, Consensus, Panel, consensus, entropy
 from costgrade.studies.grade_result import weights_document
-from costgrade.studies.result import Result
+from costgrade.studies.result import Result, paths_among
 from costgrade.tables.panel import read_panel
 from costgrade.tables.reader import Source
 from costgrade.tables.scheme import read_scheme
@@ -86,7 +85,9 @@ def derive_weights(
         weights = _with_entropy(rated, entropies, rated_nodes=views)
         notices += _entropy_notices(rated, subjects, weights)
     return WeightsResult(
-        scheme=replace(_reweighted(original, weights), origin=Origin(origin.inputs, (), origin.illustrative)),
+        scheme=replace(
+            _reweighted(original, weights), origin=origin.passed_on(paths_among(scheme, panel, data))
+        ),
         original=original,
         experts=_experts(ratings, views),
         consensus=views,

@@ -138,10 +138,13 @@ def _coefficients(fitted: Fitted, errors: Floats, df: float, level: float) -> li
         if np.isnan(error):
             return Coefficient(term, value, vif=vif)
         t = np.float64(value) / error
-        known = Coefficient(
-            term, value, error, None, None, value - reach * error, value + reach * error, vif, share
-        )
-        return replace(known, t=t, p=2 * stdtr(df, -abs(t))) if tested else known
+        lower, upper = value - reach * error, value + reach * error
+        if tested:
+            return Coefficient(term, value, error, t, 2 * stdtr(df, -abs(t)), lower, upper, vif)
+        # A posterior has nothing on the other side of a stated sign.
+        sign = fitted.recipe.signs.get(term, 0)
+        lower, upper = max(lower, 0.0) if sign > 0 else lower, min(upper, 0.0) if sign < 0 else upper
+        return Coefficient(term, value, error, None, None, lower, upper, vif, share)
 
     constants = [
         row("log multiplier" if fitted.model.logs_cost else "intercept", predictor.intercept, errors[0])
