@@ -240,3 +240,9 @@ def test_a_prior_exponent_rules_when_the_data_are_silent_and_yields_when_they_sp
     assert codes(overruled) == ["contradicted-prior"]
     assert codes(bayes(data, priors={"x0": 0.6})) == []
     assert slopes(bayes(data, priors={"x0": (1.4, 1e-9)})) == pytest.approx([1.4])
+
+
+def test_a_size_that_varies_only_in_its_ninth_digit_is_survived():
+    size = 1 + 1e-9 * np.random.default_rng(0).normal(size=7)
+    data = table(3 * size**0.7, size=size)
+    assert bayes(data).points(data.rows) == pytest.approx(3)

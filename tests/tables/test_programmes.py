@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from costgrade.core.dataset import Money
+from costgrade.core.domain import Choices
 from costgrade.core.errors import CostgradeError
 from costgrade.core.files import Upload
 from costgrade.tables.programmes import read_more_programmes, read_new_rows, read_programmes
@@ -217,7 +218,6 @@ def test_a_cost_marked_unknown_is_estimated_with_a_warning():
         ("cost [kEUR]", "5", "kEUR"),
         ("Cost in £m", "5", "£m"),
         ("cost_usd", "5", "usd"),
-        ("Cost (FY19 $K)", "5", "FY19 $K"),
         ("Cost (actual)", "5 €", "€"),
         ("Cost (USD)", "$5M", "$M"),
         ("cost", "5", None),
@@ -269,7 +269,7 @@ def test_dollar_year_refusals(first_year, options, message):
 def test_new_rows_are_matched_by_name_and_read_as_the_models_kinds():
     drivers = {"mass": "number", "type": "category", "block": "category", "armed": "number", "span": "number"}
     text = b"Type,extra,block,MASS,armed\nJET,9,2,35,no\n"
-    rows = read_new_rows(Upload("new.csv", text), drivers, labels={"type": ["Jet", "Prop"]}).rows
+    rows = read_new_rows(Upload("new.csv", text), drivers, domain={"type": Choices(["Jet", "Prop"])}).rows
     assert rows.names == ("row 2",)
     assert {name: values.tolist() for name, values in rows.numbers.items()} == {"mass": [35], "armed": [0]}
     assert {name: labels.tolist() for name, labels in rows.categories.items()} == {

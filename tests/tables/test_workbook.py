@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 import xlsxwriter
 
+from costgrade.core.dataset import Money
 from costgrade.core.errors import CostgradeError
 from costgrade.core.files import Upload
 from costgrade.tables.programmes import read_new_rows, read_programmes
@@ -196,3 +197,48 @@ def test_a_per_cent_format_marks_the_column_only_if_it_scales_the_number(number_
         cell.number_format = number_format
     column = read_table(saved(book)).numbers("loss")
     assert (column.values.tolist(), column.unit) == ([0.02, 0.05], unit)
+
+
+def formatted(header, costs, *formats):
+    book = workbook(Past=[["mass", header], *([100 * row, cost] for row, cost in enumerate(costs, 1))])
+    for row in range(len(costs)):
+        book.active.cell(row + 2, 2).number_format = formats[min(row, len(formats) - 1)]
+    return saved(book)
+
+
+@pytest.mark.parametrize(
+    ("header", "number_format", "first", "unit"),
+    [
+        ("Cost ($M)", "#,##0.0,,", 3, "$M"),
+        ("Cost (FY24 $K)", '"$"#,##0,"K"', 3000, "$K"),
+        ("Cost", '"$"0.0,,"M"', 3e6, "$"),
+        ("Cost", '"$"0.0"M"', 3e6, "$M"),
+        ("Cost ($M)", '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_)', 3e6, "$M"),
+        ("Cost", "#,##0.00\\ [$€-407]", 3e6, "€"),
+    ],
+)
+def test_a_cost_and_its_unit_agree_under_a_format_that_scales(header, number_format, first, unit):
+    past = read_programmes(formatted(header, [3e6, 5e6, 6e6, 9e6], number_format)).past
+    assert (past.cost[0], past.money.unit) == (first, unit)
+
+
+@pytest.mark.parametrize(
+    ("header", "formats"), [("Cost", ['"$"0"M"', '"$"0"K"']), ("Cost ($M)", ["0,,", "0"])]
+)
+def test_formats_that_disagree_about_the_unit_are_refused(header, formats):
+    with pytest.raises(CostgradeError, match=r"cell B\d") as caught:
+        read_programmes(formatted(header, [3, 500, 600, 900], *formats))
+    assert caught.value.code == "mixed-units"
+
+
+def test_a_cell_that_lacks_its_columns_format_is_in_the_same_unit():
+    past = read_programmes(formatted("Cost", [3, 5, 6, 9], '0" h"', '0" h"', "General")).past
+    assert (past.cost.tolist(), past.money) == ([3, 5, 6, 9], Money("h"))
+
+
+def test_a_hidden_driver_is_named():
+    book = workbook()
+    book.active.column_dimensions["C"].hidden = True
+    (notice,) = read_programmes(saved(book)).notices
+    assert (notice.code, notice.place.column) == ("hidden-column", 3)
+    assert not read_programmes(saved(book), ignore=["mass"]).notices

@@ -180,7 +180,7 @@ def test_a_fault_is_logged_without_the_data(client, monkeypatch, caplog):
 def test_each_reworded_remedy_is_still_one_that_the_studies_give():
     paths = [path for path in files("costgrade").rglob("*.py") if "workbench" not in path.parts]
     source = "".join(path.read_text(encoding="utf-8") for path in paths)
-    assert [phrase for phrase in PHRASES if phrase.replace("--scheme-sheet", "--sheet") not in source] == []
+    assert [phrase for phrase in PHRASES if phrase not in source] == []
 
 
 def test_a_busy_port_is_a_clear_error(run):

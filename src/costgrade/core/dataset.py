@@ -83,7 +83,9 @@ def join_rows(first: Rows, second: Rows) -> Rows:
 
 @dataclass(frozen=True)
 class Dataset:
-    """Past programmes, with no missing value. `drivers` keeps the table's column order."""
+    """Past programmes, with no missing value. `drivers` keeps the table's column order, and `units` has those
+    that their cells or a row of units stated.
+    """
 
     rows: Rows
     drivers: Mapping[str, DriverKind]
@@ -91,6 +93,7 @@ class Dataset:
     cost_name: str = "cost"
     money: Money = field(default_factory=Money)
     excluded: tuple[str, ...] = ()
+    units: Mapping[str, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.cost)

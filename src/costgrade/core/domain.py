@@ -1,7 +1,7 @@
 """Where the past programmes lie, and so where an estimate is supported by them."""
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -21,6 +21,7 @@ class Span(Stored, frozen=True, tag="span"):
     low: float
     high: float
     role: Literal["number", "date", "flag"]
+    unit: str | None = None
 
     @property
     def driver_kind(self) -> DriverKind:
@@ -47,9 +48,7 @@ class Choices(Stored, frozen=True, tag="choices"):
         return {"levels": self.levels}
 
 
-def labels_of(domain: Mapping[str, Span | Choices]) -> dict[str, list[str]]:
-    """The known levels of each category."""
-    return {driver: extent.levels for driver, extent in domain.items() if isinstance(extent, Choices)}
+Domain: TypeAlias = Mapping[str, Span | Choices]
 
 
 class Pattern(Stored, frozen=True):

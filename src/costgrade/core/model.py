@@ -7,7 +7,7 @@ from msgspec import field
 
 from costgrade.core.arrays import Floats
 from costgrade.core.dataset import DriverKind, Money, Rows
-from costgrade.core.domain import Choices, Pattern, Span, labels_of
+from costgrade.core.domain import Choices, Pattern, Span
 from costgrade.core.forecast import Forecast
 from costgrade.core.predictors import Analogues, Line, Predictor, RadialNetwork, Triad
 from costgrade.core.spread import ProportionalSpread, Spread
@@ -58,7 +58,9 @@ class Model(Stored, frozen=True, kw_only=True):
 
     @property
     def labels(self) -> dict[str, list[str]]:
-        return labels_of(self.domain)
+        return {
+            driver: extent.levels for driver, extent in self.domain.items() if isinstance(extent, Choices)
+        }
 
     @property
     def estimate_kind(self) -> Literal["median", "mean"]:

@@ -25,7 +25,7 @@ def domain_of(dataset: Dataset) -> dict[str, Span | Choices]:
             values = dataset.rows.numbers[driver]
             low, high = float(values.min()), float(values.max())
             is_flag = (low, high) == (0, 1) and ((values == 0) | (values == 1)).all()
-            domain[driver] = Span(low, high, "flag" if is_flag else kind)
+            domain[driver] = Span(low, high, "flag" if is_flag else kind, dataset.units.get(driver))
     return domain
 
 

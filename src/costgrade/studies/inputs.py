@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any, TypedDict
 
 from costgrade.core.dataset import join_rows
-from costgrade.core.domain import labels_of
 from costgrade.methods.extent import domain_of
 from costgrade.methods.recipe import GivenPriors, GivenSigns, Recipe, make_recipe
 from costgrade.tables.programmes import Programmes, read_new_rows, read_programmes
@@ -54,9 +53,12 @@ def read_with_new_rows(table: Source, new: Source | None, options: Mapping[str, 
     programmes = read_programmes(table, **reading)
     if new is None:
         return programmes
-    labels = labels_of(domain_of(programmes.past))
     more = read_new_rows(
-        new, programmes.past.drivers, sheet=new_sheet, labels=labels, sheet_option="--for-sheet"
+        new,
+        programmes.past.drivers,
+        sheet=new_sheet,
+        domain=domain_of(programmes.past),
+        sheet_option="--for-sheet",
     )
     return replace(
         programmes,

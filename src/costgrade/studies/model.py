@@ -77,7 +77,7 @@ class CostModel:
 
     def read(self, new: Source, sheet: str | None = None) -> NewRows:
         """New rows in this model's drivers, with the notices of both the table and the model."""
-        found = read_new_rows(new, self.fitted.driver_kinds, sheet=sheet, labels=self.fitted.labels)
+        found = read_new_rows(new, self.fitted.driver_kinds, sheet=sheet, domain=self.fitted.domain)
         return replace(found, notices=(*found.notices, *standing_notices(self.fitted)))
 
     def save(self, path: FilePath) -> None:

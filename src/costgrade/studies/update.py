@@ -63,7 +63,7 @@ def update(
         needed,
         old.cost_name,
         sheet=sheet,
-        labels=old.labels,
+        domain=old.domain,
         year=year,
         index=index,
         base_year=base_year,

@@ -6,6 +6,7 @@ import numpy as np
 
 from costgrade.core.arrays import Bools
 from costgrade.core.dataset import DriverKind
+from costgrade.core.domain import Domain, Span
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
 from costgrade.core.text import counted
@@ -14,9 +15,7 @@ from costgrade.tables.cells import key
 from costgrade.tables.drivers import DriverColumn, count_kinds, kind_of, read_driver, why_not_a_driver
 from costgrade.tables.headers import words
 from costgrade.tables.table import Table
-from costgrade.tables.units import is_currency
-
-KnownLabels = Mapping[str, Sequence[str]]
+from costgrade.tables.units import is_currency, same_unit
 
 
 def chosen_drivers(
@@ -43,8 +42,9 @@ def find_drivers(
         kind = kind_of(table, header)
         place = table.place(header=header)
         reason = why_not_a_driver(table, header, kind, past_rows)
-        if reason is None and (column := read_driver(table, header, kind)).missing[past].all():
-            reason = "has no value in any past row"
+        if reason is None:
+            column = read_driver(table, header, kind)
+            reason = gaps.why_uninformative(column, past)
         if reason:
             notices.append(
                 Notice("not-a-driver", f"'{header}' {reason}, so it is not a driver.", "note", place)
@@ -57,11 +57,16 @@ def find_drivers(
 
 
 def _doubts(table: Table, header: str, kind: DriverKind) -> list[Notice]:
-    if kind == "number" and "cost" in key(header):
+    if table.columns[header].hidden:
+        code = "hidden-column"
+        message = (
+            f"'{header}' is hidden, but is used as a driver. If it is not one, leave it out with --ignore."
+        )
+    elif kind == "number" and "cost" in key(header):
         code = "cost-as-driver"
         message = (
             f"'{header}' is used as a driver, but looks like another cost. "
-            "If it is not known before a programme starts, leave it out with --drivers."
+            "If it is not known before a programme starts, leave it out with --ignore."
         )
     elif kind == "category" and (numbers := count_kinds(table, header)["number"]):
         code = "mixed-column"
@@ -75,18 +80,29 @@ def _doubts(table: Table, header: str, kind: DriverKind) -> list[Notice]:
 
 
 def match_drivers(
-    table: Table, drivers: Mapping[str, DriverKind], labels: KnownLabels
+    table: Table, drivers: Mapping[str, DriverKind], domain: Domain
 ) -> tuple[dict[str, DriverColumn], list[Notice]]:
     columns, notices = {}, []
     for name, kind in drivers.items():
         header = table.find(name)
         if header is None or (header != name and header in drivers):
             continue
-        columns[name] = read_driver(table, header, kind, labels.get(name, ()))
-        unit = columns[name].unit
-        if unit and unit != "%" and not is_currency(unit) and not set(words(unit)) <= set(words(name)):
-            message = (
-                f"'{header}' is written in {unit} and is not converted. Check that the past rows were too."
-            )
-            notices.append(Notice("unit-not-checked", message, "warning", table.place(header=header)))
+        extent = domain.get(name)
+        columns[name] = read_driver(table, header, kind, extent)
+        notices += _check_unit(table, columns[name], extent.unit if isinstance(extent, Span) else None)
     return columns, notices
+
+
+def _check_unit(table: Table, column: DriverColumn, past_unit: str | None) -> list[Notice]:
+    header, unit = column.header, column.unit
+    if unit and past_unit and not same_unit(unit, past_unit):
+        raise CostgradeError(
+            "mixed-units",
+            f"'{header}' is in {unit} here, but the past programmes had it in {past_unit}.",
+            f"Convert it to {past_unit}.",
+            table.place(header=header),
+        )
+    if past_unit or not unit or unit == "%" or is_currency(unit) or set(words(unit)) <= set(words(header)):
+        return []
+    message = f"'{header}' is written in {unit} and is not converted. Check that the past rows were too."
+    return [Notice("unit-not-checked", message, "warning", table.place(header=header))]

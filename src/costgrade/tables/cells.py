@@ -26,10 +26,11 @@ _ERROR = re.compile(r"#[\w/ ]+[!?]|#N/?[AVD]|#{3,}|#GETTING_DATA|Err:\d+")
 
 
 class Amount(NamedTuple):
-    """A workbook's number, shown with a currency or per cent sign."""
+    """A workbook's number, shown with a currency, unit or per cent sign, or divided by `shown_in`."""
 
     value: float
     sign: str
+    shown_in: int = 1
 
 
 Cell: TypeAlias = str | int | float | Amount | datetime.date
@@ -58,6 +59,7 @@ class Grid:
     delimiter: str | None = None
     merged: frozenset[tuple[int, int]] = frozenset()
     hidden_rows: frozenset[int] = frozenset()
+    hidden_columns: frozenset[int] = frozenset()
     notices: tuple[Notice, ...] = ()
 
     def place(self, number: int | None, column: int | None = None) -> Place:

@@ -8,9 +8,9 @@ from costgrade.core.arrays import Floats
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
 from costgrade.core.text import listing
-from costgrade.tables.cells import is_placeholder, key
+from costgrade.tables.cells import Amount, is_placeholder, key
 from costgrade.tables.table import Table
-from costgrade.tables.units import is_currency, unit_in_header
+from costgrade.tables.units import has_scale, is_currency, unit_in_header, without_year
 
 
 def cost_headers(table: Table, cost: str | None, taken: Collection[str | None] = ()) -> list[str]:
@@ -73,7 +73,30 @@ def read_costs(table: Table, header: str) -> tuple[Floats, str | None, list[Noti
         )
         for row, text in column.unreadable.items()
     ]
-    return column.values, _unit(table, header, column.unit), notices
+    unit = _unit(table, header, column.unit)
+    return column.values / _shown_in(table, header, without_year(unit or "")), unit, notices
+
+
+def _shown_in(table: Table, header: str, unit: str) -> int:
+    """Under 'Cost ($M)', a format that shows 310,000,000 as 310 means that the header describes what is shown."""
+    column = table.columns[header]
+    rows = {
+        cell.shown_in if isinstance(cell, Amount) else 1: row
+        for row, cell in enumerate(column.cells)
+        if column.readings[row]
+    }
+    if not has_scale(unit) or not rows:
+        return 1
+    if len(rows) > 1:
+        first, second, *_ = sorted(rows.values())
+        raise CostgradeError(
+            "mixed-units",
+            f"This cost and the one in row {table.place(first).row} are formatted to show different multiples of "
+            f"what is stored, so it is unclear which is in {unit}.",
+            "Give the whole column one number format.",
+            table.place(second, header),
+        )
+    return next(iter(rows))
 
 
 def _unit(table: Table, header: str, in_cells: str | None) -> str | None:

@@ -7,11 +7,14 @@ import unicodedata
 
 import numpy as np
 
+from costgrade.core.arrays import Floats
+from costgrade.core.domain import Span
 from costgrade.core.errors import CostgradeError
 from costgrade.tables.cells import Cell
 from costgrade.tables.headers import words
 from costgrade.tables.numbers import NumberColumn
 from costgrade.tables.table import Table
+from costgrade.tables.units import full_year
 
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {
@@ -52,14 +55,40 @@ def read_years(table: Table, header: str) -> NumberColumn:
         values[row] = _from_serial(values[row], "date" in words(header))
     day_first = _day_first(table, header)
     typed = {row: _decimal_year(cells[row], day_first) for row in numbers.unreadable}
-    if any(typed.values()):
-        values[values < 1000] = np.nan  # 19 beside FY20 is not the year 19
     for row, year in typed.items():
         values[row] = np.nan if year is None else year
+    if _needs_centuries(values):
+        values += [_century(value) for value in values]
+    elif any(typed.values()) or 2 * np.sum(values > 1900) > len(values):
+        values[values < 1000] = np.nan
     texts = table.texts(header)
     return NumberColumn(
         values, {int(row): texts[row] for row in np.flatnonzero(np.isnan(values)) if texts[row]}
     )
+
+
+def _needs_centuries(values: Floats) -> bool:
+    """Whether two-digit years stand beside full ones, or cross 2000 as 98, 02 do."""
+    known = values[~np.isnan(values)]
+    short, full = known[(known >= 0) & (known < 100)], known[(known >= 1900) & (known < 2100)]
+    if not short.size or short.size + full.size < known.size:
+        return False
+    if full.size:
+        return bool(short.any() or short.size > full.size)  # a lone 0 among full years means not known
+    early, late = short[short >= 50], short[short < 50]
+    return bool(early.size and late.size and early.min() - late.max() > late.min() + 100 - early.max())
+
+
+def _century(year: float) -> int:
+    return full_year(int(year)) - int(year) if 0 <= year < 100 else 0
+
+
+def like_past_years(years: Floats, past: Span) -> Floats:
+    """New rows' years, with or without their century as the past rows had theirs."""
+    middle = (past.low + past.high) / 2
+    short = (years >= 0) & (years < 100) & ((years < past.low) | (years > past.high))
+    years = np.where(short, years + 100 * np.round((middle - years) / 100), years)
+    return np.where(years > 1800, years - _century(middle), years)
 
 
 def _from_serial(value: float, counts_days: bool) -> float:
@@ -115,9 +144,10 @@ def _decimal_year(cell: Cell, day_first: bool) -> float | None:
 
 
 def _of_parts(year: str, month: str, day: str) -> float | None:
-    century = 0 if len(year) > 2 else 2000 if int(year) < 50 else 1900
     try:
-        return _of_date(datetime.date(century + int(year), _MONTH_NUMBERS.get(month) or int(month), int(day)))
+        return _of_date(
+            datetime.date(full_year(int(year)), _MONTH_NUMBERS.get(month) or int(month), int(day))
+        )
     except ValueError:
         return None
 

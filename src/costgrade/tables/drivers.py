@@ -8,12 +8,15 @@ import numpy as np
 
 from costgrade.core.arrays import Bools, Floats, Labels
 from costgrade.core.dataset import DriverKind
+from costgrade.core.domain import Choices, Span
 from costgrade.tables.cells import is_missing, key
-from costgrade.tables.dates import is_date, read_years
-from costgrade.tables.headers import says_date, says_identifier, says_name, says_notes
+from costgrade.tables.dates import is_date, like_past_years, read_years
+from costgrade.tables.headers import may_say_identifier, says_date, says_identifier, says_name, says_notes
 from costgrade.tables.table import Table
+from costgrade.tables.units import is_unit
 
 _FLAGS = {"yes": 1.0, "y": 1.0, "true": 1.0, "1": 1.0, "no": 0.0, "n": 0.0, "false": 0.0, "0": 0.0}
+_TICKS = set("x✓✔√")
 _LONGEST_LABEL = 50  # on average; longer text is prose
 _LONGEST_KEPT = 200  # every cell of a NumPy text array is as wide as the longest
 
@@ -57,8 +60,22 @@ def _mostly_dates(table: Table, header: str) -> bool:
     return bool(plausible.sum() >= 0.75 * sum(not is_missing(text) for text in table.texts(header)))
 
 
+def is_identifier(table: Table, header: str) -> bool:
+    """'Index' or 'Code' may head a quantity, so its numbers must also count the rows, or lead the table."""
+    if says_identifier(header):
+        return True
+    texts = [text for text in table.texts(header) if text] if may_say_identifier(header) else []
+    if (
+        not texts
+        or len(set(texts)) < len(texts)
+        or not all(text.isdecimal() and len(text) < 20 for text in texts)
+    ):
+        return False
+    return header == table.headers[0] or max(map(int, texts)) - min(map(int, texts)) < len(texts)
+
+
 def why_not_a_driver(table: Table, header: str, kind: DriverKind, past: Sequence[int]) -> str | None:
-    if says_identifier(header) or (kind == "number" and says_name(header)):
+    if is_identifier(table, header) or (kind == "number" and says_name(header)):
         return "is an identifier"
     if kind != "category":
         return None
@@ -76,21 +93,27 @@ def seldom_repeats(texts: Sequence[str]) -> bool:
 
 
 def read_driver(
-    table: Table, header: str, kind: DriverKind, known_labels: Sequence[str] = ()
+    table: Table, header: str, kind: DriverKind, past: Span | Choices | None = None
 ) -> DriverColumn:
     table.cells(header)
     if kind == "category":
-        labels = _labels(table.texts(header), known_labels)
+        labels = _labels(table.texts(header), past.levels if isinstance(past, Choices) else ())
         return DriverColumn(header, kind, labels == "", labels=labels)
     column = read_years(table, header) if kind == "date" else table.numbers(header)
     flags = _flags(table.texts(header), lone_n=True) if column.unreadable and kind == "number" else None
     values = column.values if flags is None else flags
-    return DriverColumn(header, kind, np.isnan(values), numbers=values, unit=column.unit)
+    if kind == "date" and isinstance(past, Span):
+        values = like_past_years(values, past)
+    below_header = table.columns[header].unit
+    unit = column.unit or (below_header if is_unit(below_header) else None)
+    return DriverColumn(header, kind, np.isnan(values), numbers=values, unit=unit)
 
 
 def _flags(texts: Sequence[str], lone_n: bool) -> Floats | None:
-    """Yes and no as 1 and 0. A column of nothing but 'n' may as well mean nominal, or north."""
+    """Yes and no, or a tick and a blank, as 1 and 0. A column of nothing but 'n' may as well mean nominal, or north."""
     used = {text.casefold() for text in set(texts) if not is_missing(text)}
+    if len(used) == 1 and used <= _TICKS:
+        return np.array([1.0 if text.casefold() in used else np.nan if text else 0.0 for text in texts])
     if not used <= _FLAGS.keys() or (used == {"n"} and not lone_n):
         return None
     return np.array([_FLAGS.get(text.casefold(), np.nan) for text in texts])

@@ -23,6 +23,17 @@ def incomplete_rows(columns: Mapping[str, DriverColumn], among: Bools) -> Bools:
     return missing & among
 
 
+def why_uninformative(column: DriverColumn, past: Bools) -> str | None:
+    """A column that can explain nothing must not cost the rows in which it is empty."""
+    known = past & ~column.missing
+    if not known.any():
+        return "has no value in any past row"
+    values = column.labels if column.numbers is None else column.numbers
+    if values is not None and (past & column.missing).any() and len(np.unique(values[known])) == 1:
+        return "is the same in every past row that has it (if an empty cell means no or 0, write that in)"
+    return None
+
+
 def without_sparse_columns(
     table: Table, columns: Mapping[str, DriverColumn], past: Bools
 ) -> tuple[dict[str, DriverColumn], list[Notice]]:

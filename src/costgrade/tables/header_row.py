@@ -34,7 +34,11 @@ def find_header(grid: Grid) -> Header:
     line, body = grid.lines[index], grid.lines[index + 1 : index + _LINES_SEARCHED]
     names = _names(line)
     if index and grid.lines[index - 1].number == line.number - 1:
-        names = _with_upper_row(names, grid.lines[index - 1], body)
+        upper = grid.lines[index - 1]
+        if units := _units_below(upper, names):
+            above = {column: name for column, name in _names(upper).items() if column in units}
+            return Header(line, _with_upper_row(names | above, upper, body), index + 1, units)
+        names = _with_upper_row(names, upper, body)
     if body and _continues_header(names, body, grid):
         names, units = _with_lower_row(names, body[0], grid)
         return Header(line, names, index + 2, units)
@@ -108,6 +112,22 @@ def _holds_numbers(column: int, lines: Sequence[Line]) -> bool:
     return 2 * sum(read_number(cell) is not None for cell in cells) > len(cells)
 
 
+def _units_below(upper: Line, names: dict[int, str]) -> dict[int, str]:
+    """The cells of the header row that only give the unit of a name above them."""
+    if has_number(upper) or _is_preamble(upper):
+        return {}
+    # One word at the left edge is a title, and a lone letter may be a symbol as well as a unit.
+    return {
+        column: _unbracketed(name)
+        for column, name in names.items()
+        if column > min(names) and upper.cell(column) != "" and len(name) > 1 and is_unit(name)
+    }
+
+
+def _unbracketed(text: str) -> str:
+    return re.sub(r"^[(\[](.*)[)\]]$", r"\1", text)
+
+
 def _with_upper_row(names: dict[int, str], upper: Line, body: Sequence[Line]) -> dict[int, str]:
     """The row above the header fills its gaps, and tells repeated names apart."""
     above = _names(upper)
@@ -145,7 +165,7 @@ def _with_lower_row(names: dict[int, str], lower: Line, grid: Grid) -> tuple[dic
             joined[column] = f"{names[left]} {below[column]}"
             joined[left] = f"{names[left]} {below.get(left, '')}".strip()
     units = {
-        column: re.sub(r"^[(\[](.*)[)\]]$", r"\1", text)
+        column: _unbracketed(text)
         for column, text in below.items()
         if not is_missing(text) and joined.get(column) == names.get(column)
     }

@@ -5,11 +5,13 @@ import unicodedata
 
 _NUMBERED = (
     "serial|row|line|item|part|project|programme|program|contract|ref|reference|case|record|id|job|s|sl|sr"
+    "|proj|prog|pgm|model|tail|drawing|order|system|aircraft|sample|entry|obs|observation|seq|sequence"
 )
 _IDENTIFIER = re.compile(
     rf"(.* )?(id|uid|uuid|identifier)|(({_NUMBERED}) )?(no|nr|num|number|#)|({_NUMBERED}) code"
     r"|row|serial|ref|wbs|s / n|unnamed \d+|column [a-z]|序号|编号"
 )
+_MAYBE_IDENTIFIER = re.compile(r"index|idx|item|code|key|seq|sequence|sn|obs|case|model|variant")
 _NAME = re.compile(r"(.* )?name|programme|program|project|title|designation|名称|型号")
 _NOTES = re.compile(r"(.* )?(notes?|comments?|remarks?|description|url|备注)( \d+)?")
 _DATE = re.compile(r"(.* )?([a-z]?year|date|fy|年份|日期)( .*)?")
@@ -28,6 +30,10 @@ def _says(pattern: re.Pattern[str], header: str) -> bool:
 
 def says_identifier(header: str) -> bool:
     return _says(_IDENTIFIER, header)
+
+
+def may_say_identifier(header: str) -> bool:
+    return _says(_MAYBE_IDENTIFIER, header)
 
 
 def says_name(header: str) -> bool:

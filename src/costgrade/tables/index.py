@@ -5,12 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from costgrade.core.arrays import Floats
+from costgrade.core.arrays import Bools, Floats
+from costgrade.core.dataset import Money
 from costgrade.core.errors import CostgradeError
 from costgrade.core.text import listing
 from costgrade.tables.dates import read_years
 from costgrade.tables.reader import Source, read_table
 from costgrade.tables.table import Table
+from costgrade.tables.units import dollar_year, says_then_year, without_year
+
+_JUMP = 0.15
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,46 @@ def read_index(source: Source) -> PriceIndex:
         raise CostgradeError(
             "bad-index", "The index has no values.", "Add a row for each year.", table.origin
         )
+    if _are_rates(np.array([levels[year] for year in sorted(levels)]), values.unit):
+        raise CostgradeError(
+            "bad-index",
+            "These look like yearly rates of inflation, and not price levels.",
+            "Compound them: rates of 2% and 3% give the levels 100, 102 and 105.06.",
+            table.place(header=level_header),
+        )
     return PriceIndex(levels, table)
+
+
+def _are_rates(values: Floats, unit: str | None) -> bool:
+    """Price levels drift, or in hyperinflation climb. Rates jump both ways."""
+    steps = np.diff(np.log(values))
+    jumpy = steps.size > 1 and steps.min() < -_JUMP and steps.max() > 0 and np.median(np.abs(steps)) > _JUMP
+    return bool(jumpy or (unit == "%" and values.max() < 0.5))
+
+
+def money_of(
+    table: Table, header: str, unit: str | None, year_header: str | None, base_year: int | None, rows: Bools
+) -> Money:
+    """The cost's header or unit may state a dollar year, and the options must not contradict it."""
+    texts = [unit or "", header, table.columns[header].unit]
+    stated = next(filter(None, map(dollar_year, texts)), None)
+    if year_header is not None:
+        if stated and (np.floor(read_years(table, year_header).values[rows]) != stated).any():
+            raise CostgradeError(
+                "mixed-dollar-years",
+                f"The costs are headed as being in {stated} prices, but '{year_header}' gives other years.",
+                "If they are in the prices of one year already, drop --year and --index. If not, correct the header.",
+                table.place(header=header),
+            )
+    elif base_year and (stated not in (None, base_year) or any(map(says_then_year, texts))):
+        raise CostgradeError(
+            "mixed-dollar-years",
+            f"The costs are headed as being in {stated or 'then-year'} prices, and not those of {base_year}.",
+            "To convert them, add a column of dollar years and give --year and --index.",
+            table.place(header=header),
+        )
+    base_year = base_year or stated
+    return Money((without_year(unit) or None) if unit and base_year else unit, base_year)
 
 
 def to_base_year(costs: Floats, table: Table, header: str, index: PriceIndex, base_year: int) -> Floats:

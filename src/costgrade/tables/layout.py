@@ -9,9 +9,10 @@ from costgrade.core.place import column_letters
 from costgrade.core.provenance import Fingerprint
 from costgrade.core.text import listing
 from costgrade.tables.cells import Grid, Line, cell_text, check_size, key
-from costgrade.tables.clutter import has_number, left_out, without_remarks, without_totals
+from costgrade.tables.clutter import has_number, left_out, without_remarks
 from costgrade.tables.header_row import find_header, first_line_header
 from costgrade.tables.table import Column, Table
+from costgrade.tables.totals import without_totals
 
 
 def build_table(
@@ -41,6 +42,7 @@ def build_table(
             [line.cell(column) for line in body],
             header.units.get(column, ""),
             frozenset(number for number, merged_column in grid.merged if merged_column == column),
+            column in grid.hidden_columns,
         )
         for column, name in sorted(names.items())
     }

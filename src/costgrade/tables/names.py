@@ -8,11 +8,12 @@ from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
 from costgrade.core.text import listing
 from costgrade.tables.cells import key
-from costgrade.tables.drivers import count_kinds, seldom_repeats
-from costgrade.tables.headers import says_identifier, says_name, says_notes
+from costgrade.tables.drivers import count_kinds, is_identifier, seldom_repeats
+from costgrade.tables.headers import says_name, says_notes
 from costgrade.tables.table import Table
 
 _DESIGNATION = re.compile(r"([A-Z]+-?)?\d+(-\d+)?[A-Z]*")
+_FEWEST_NAMES = 5
 
 
 def name_column(table: Table, taken: Collection[str] = ()) -> str | None:
@@ -26,9 +27,16 @@ def name_column(table: Table, taken: Collection[str] = ()) -> str | None:
     candidates = [
         *(header for header in free if says_name(header)),
         *(header for header in table.headers[:2] if header in free and _is_text(table, header)),
-        *(header for header in free if says_identifier(header)),
+        *(header for header in free if is_identifier(table, header)),
     ]
-    return next((header for header in candidates if seldom_repeats(_filled(table, header))), None)
+    found = next((header for header in candidates if seldom_repeats(_filled(table, header))), None)
+    return found or (first if first in candidates and _one_entered_twice(_filled(table, first)) else None)
+
+
+def _one_entered_twice(texts: Sequence[str]) -> bool:
+    """As a category, such a column would explain nothing and put every name into a saved model."""
+    distinct = len(set(map(key, texts)))
+    return distinct >= max(_FEWEST_NAMES, len(texts) - 1)
 
 
 def _is_text(table: Table, header: str) -> bool:

@@ -152,7 +152,9 @@ def _shared_unit(
         if reading:
             first_rows.setdefault(reading.unit, row)
     units = [unit for unit in first_rows if unit]
-    if len(units) == 1 and "" in first_rows and (doubt := _doubtful_rows(units[0], readings)):
+    # A cell typed below formatted ones often lacks their format, which is no sign of another unit.
+    typed = len(units) == 1 and (units[0] == "%" or not isinstance(cells[first_rows[units[0]]], Amount))
+    if typed and "" in first_rows and (doubt := _doubtful_rows(units[0], readings)):
         first_rows[""] = doubt[0]
         units.append("")
     if len(units) > 1:

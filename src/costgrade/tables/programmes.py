@@ -6,16 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from costgrade.core.arrays import Bools, Floats
-from costgrade.core.dataset import FEWEST_PAST_ROWS, Dataset, DriverKind, Money, Rows
+from costgrade.core.dataset import FEWEST_PAST_ROWS, Dataset, DriverKind, Rows
+from costgrade.core.domain import Domain
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
 from costgrade.core.provenance import Fingerprint
 from costgrade.core.text import counted, listing
 from costgrade.tables import gaps
-from costgrade.tables.candidates import KnownLabels, chosen_drivers, find_drivers, match_drivers
+from costgrade.tables.candidates import chosen_drivers, find_drivers, match_drivers
 from costgrade.tables.costs import find_cost, has_costs, read_costs
 from costgrade.tables.drivers import DriverColumn, kind_of, read_driver
-from costgrade.tables.index import check_options, read_index, to_base_year
+from costgrade.tables.index import check_options, money_of, read_index, to_base_year
 from costgrade.tables.names import name_column, row_names, rows_named
 from costgrade.tables.reader import Source, read_table
 from costgrade.tables.table import Table
@@ -93,8 +94,11 @@ def read_programmes(
 
     rows = _rows(table, names, columns)
     kinds = {name: column.kind for name, column in columns.items()}
-    money = Money(unit or found_unit, base_year)
-    dataset = Dataset(rows.take(np.flatnonzero(usable)), kinds, costs[usable], cost_header, money, excluded)
+    money = money_of(table, cost_header, unit or found_unit, year_header, base_year, usable)
+    units = {name: column.unit for name, column in columns.items() if column.unit}
+    dataset = Dataset(
+        rows.take(np.flatnonzero(usable)), kinds, costs[usable], cost_header, money, excluded, units
+    )
     new = rows.take(np.flatnonzero(~past))
     return Programmes(dataset, new, (*notices, *year_notices), whole, inputs, _roles(whole, roles, columns))
 
@@ -104,12 +108,12 @@ def read_new_rows(
     drivers: Mapping[str, DriverKind],
     *,
     sheet: str | None = None,
-    labels: KnownLabels | None = None,
+    domain: Domain | None = None,
     sheet_option: str = "--sheet",
 ) -> NewRows:
     """Read rows to estimate, matching columns by name. A driver with no column is absent from the result.
 
-    `labels` gives the model's spelling of each category, for cells that differ only in case or spacing.
+    `domain` says how the past rows spelt each category, wrote years and measured each quantity.
     """
 
     def suitability(table: Table) -> int:
@@ -118,7 +122,7 @@ def read_new_rows(
 
     table = read_table(source, sheet=sheet, suits=suitability, to_estimate=True, sheet_option=sheet_option)
     _check_not_empty(table)
-    columns, notices = match_drivers(table, drivers, labels or {})
+    columns, notices = match_drivers(table, drivers, domain or {})
     names, name_notices = row_names(table, name_column(table, [column.header for column in columns.values()]))
     notices += name_notices + gaps.unreadable_notices(table, columns, np.ones(len(table), dtype=bool))
     return NewRows(_rows(table, names, columns), (*table.notices, *notices), table)
@@ -130,7 +134,7 @@ def read_more_programmes(
     cost_name: str,
     *,
     sheet: str | None = None,
-    labels: KnownLabels | None = None,
+    domain: Domain | None = None,
     year: str | None = None,
     index: Source | None = None,
     base_year: int | None = None,
@@ -143,7 +147,7 @@ def read_more_programmes(
     name_header = name_column(table, [cost_header, *map(table.require, drivers)])
     roles |= {name_header: "name"} if name_header else {}
     names, name_notices = row_names(table, name_header)
-    columns, notices = match_drivers(table, drivers, labels or {})
+    columns, notices = match_drivers(table, drivers, domain or {})
     costs, unit, cost_notices = read_costs(table, cost_header)
     past = ~np.isnan(costs)
     incomplete = gaps.incomplete_rows(columns, past)
@@ -155,7 +159,7 @@ def read_more_programmes(
     costs, index_used, year_notices = _rebased(
         np.where(usable, costs, np.nan), table, year_header, index, base_year
     )
-    money = Money(unit, base_year)
+    money = money_of(table, cost_header, unit, year_header, base_year, usable)
     return Programmes(
         Dataset(rows.take(np.flatnonzero(usable)), dict(drivers), costs[usable], cost_name, money),
         rows.take(np.flatnonzero(~past)),

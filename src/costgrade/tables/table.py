@@ -29,6 +29,7 @@ class Column:
     cells: Sequence[Cell]
     unit: str = ""
     merged: frozenset[int] = frozenset()
+    hidden: bool = False
 
     @cached_property
     def readings(self) -> list[Reading | None]:

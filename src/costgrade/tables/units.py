@@ -16,6 +16,48 @@ MEASURE = (
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]+)[)\]]")
 _MONEY = re.compile(rf"(?<![A-Za-z])(?:{SCALE})?[ _]?(?:{CURRENCY})[ _]?(?:{SCALE}|'?000s?)?(?![A-Za-z])")
 _SNAKE_MONEY = re.compile(r"(?<=_)[kmb]?_?(?:usd|eur|gbp)(?:_?(?:[kmb]|bn))?$", re.IGNORECASE)
+_DOLLAR_YEAR = re.compile(
+    r"(?<![A-Za-z\d])(?:(?:constant|const\.?|in|at) )*"
+    r"(?:[FBC]Y[ ']?(?P<short>\d\d)|(?:[FBC]Y ?)?(?P<full>(?:19|20)\d\d))(?!\d|[-/]\d)(?:[ _]prices)?",
+    re.IGNORECASE,
+)
+_THEN_YEAR = re.compile(
+    r"(?<![A-Za-z])(?:TY|[Tt]hen[- _][Yy]ear|[Nn]ominal(?= ?(?:[$€£]|[kKMB]?(?:USD|EUR|GBP))))(?![A-Za-z])"
+)
+
+
+def full_year(year: int) -> int:
+    """Two-digit years run from 1950 to 2049."""
+    return year if year >= 100 else year + (2000 if year < 50 else 1900)
+
+
+def dollar_year(text: str) -> int | None:
+    """2024 from 'Cost (FY24 $M)' or 'Cost, 2024 prices', but nothing from a span of years."""
+    found = list(_DOLLAR_YEAR.finditer(text))
+    if len(found) != 1 or re.search(
+        r"\d\d ?(?:[-–]|to) ?(?:FY)?\d\d|(?:to|since|from|until|after|before) (?:FY)?\d", text
+    ):
+        return None
+    return full_year(int(found[0]["short"] or found[0]["full"]))
+
+
+def says_then_year(text: str) -> bool:
+    return _THEN_YEAR.search(text) is not None
+
+
+def without_year(unit: str) -> str:
+    return " ".join(_THEN_YEAR.sub("", _DOLLAR_YEAR.sub("", unit)).split()).strip(" ,;")
+
+
+def has_scale(unit: str) -> bool:
+    """Whether money is counted in thousands or more."""
+    return re.search(rf"(?<![A-Za-z])(?:{SCALE})(?![A-Za-z])|000", re.sub(CURRENCY, " ", unit)) is not None
+
+
+def same_unit(first: str, second: str) -> bool:
+    """'lb' is 'LBS', but 'm' is not 'ms'."""
+    spellings = [unit.casefold().replace(" ", "") for unit in (first, second)]
+    return len({unit.removesuffix("s") if len(unit) > 2 else unit for unit in spellings}) == 1
 
 
 def is_currency(text: str) -> bool:
@@ -24,7 +66,8 @@ def is_currency(text: str) -> bool:
 
 def is_unit(text: str) -> bool:
     """Whether a cell holds a unit and nothing else."""
-    return bool(_BRACKETED.fullmatch(text) or _MONEY.fullmatch(text) or re.fullmatch(f"%|{MEASURE}", text))
+    money = _MONEY.fullmatch(without_year(text))
+    return bool(_BRACKETED.fullmatch(text) or money or re.fullmatch(f"%|{MEASURE}", text))
 
 
 def unit_in_header(header: str) -> str | None:

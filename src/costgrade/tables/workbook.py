@@ -6,7 +6,6 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
 from typing import Any
 
 from costgrade.core.errors import CostgradeError
@@ -23,16 +22,17 @@ from costgrade.tables.cells import (
     check_size,
     to_cell,
 )
-from costgrade.tables.units import CURRENCY
+from costgrade.tables.number_formats import display_of
 
 MOST_UNPACKED_BYTES = 256 * 2**20
-_LAST_ROW = 1_048_576
+_LAST_ROW, _LAST_COLUMN = 1_048_576, 16_384
 _SAVE_AS = "Save a copy as an Excel workbook (.xlsx) or as CSV."
 
 # openpyxl's streaming mode reports none of these, and its other mode holds every cell of every sheet in memory.
 _FORMULA = re.compile(rb'<(?:\w+:)?c (?![^>]*t="str")[^>]*?\br="(\w+)"[^>]*(?<!/)>\s*<(?:\w+:)?f\b')
 _MERGE = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _HIDDEN_ROW = re.compile(rb'row r="(\d+)"[^>]* hidden="(?:1|true)"')
+_HIDDEN_COLUMNS = re.compile(rb'<(?:\w+:)?col [^>]*hidden="(?:1|true)"[^>]*>')
 _LAST_VALUE_IN_ROW = re.compile(rb"</(?:v|is)></c>(?:<c [^>]*/>)*</row>")
 
 
@@ -75,8 +75,9 @@ class Workbook:
             rows = _values(sheet, origin)
             _mark_unsaved_formulas(rows, xml, self._never_calculated)
             merged = _fill_merged(rows, xml)
+            hidden_rows, hidden_columns = frozenset(map(int, _HIDDEN_ROW.findall(xml))), _hidden_columns(xml)
         lines = [Line(number, rows[number]) for number in sorted(rows)]
-        return Grid(origin, lines, merged=merged, hidden_rows=frozenset(map(int, _HIDDEN_ROW.findall(xml))))
+        return Grid(origin, lines, merged=merged, hidden_rows=hidden_rows, hidden_columns=hidden_columns)
 
     def _check_archive(self) -> None:
         parts = self._archive.namelist()
@@ -126,19 +127,18 @@ def _values(sheet: Any, origin: Place) -> dict[int, list[Cell]]:
 
 def _cell(cell: Any) -> Cell:
     value = to_cell(cell.value)
-    if isinstance(value, int | float) and (sign := _sign(cell.number_format)):
-        return Amount(value, sign)
+    if isinstance(value, int | float) and (shown := display_of(cell.number_format)) != ("", 1):
+        return Amount(value, *shown)
     return value
 
 
-@lru_cache(maxsize=256)
-def _sign(number_format: str) -> str | None:
-    # A quoted or escaped per cent sign is only a label: the number is not shown a hundred times larger.
-    if "%" in re.sub(r'"[^"]*"|[\\_].', "", number_format):
-        return "%"
-    shown = re.sub(r"_.|\[\$([^-\]]*)[^\]]*\]", lambda found: found[1] or "", number_format)
-    found = re.search(CURRENCY, shown)
-    return found[0] if found else None
+def _hidden_columns(xml: bytes) -> frozenset[int]:
+    spans = (dict(re.findall(rb' (min|max)="(\d+)"', tag)) for tag in _HIDDEN_COLUMNS.findall(xml))
+    return frozenset(
+        column
+        for span in spans
+        for column in range(int(span[b"min"]) - 1, min(int(span[b"max"]), _LAST_COLUMN))
+    )
 
 
 def _put(cells: list[Cell], column: int, cell: Cell) -> None:

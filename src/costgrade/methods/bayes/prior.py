@@ -33,6 +33,8 @@ _MAIN_CHANCE, _BLEND_CHANCE = 0.5 * ~_SPARSE, 0.3 * ~_SPARSE
 _FLAG = 0.3
 # A count that reaches zero, or a score with few values, is seldom the real measure of size.
 _DISCOUNT, _FEW_VALUES = 0.3, 5
+# Sizes that vary by less than this share say nothing about returns to scale.
+_LEAST_SPREAD = 1e-3
 # Stated beliefs are kept within what floating point can combine with the data.
 _TIGHTEST, _LOOSEST = 1e-6, 100.0
 
@@ -137,7 +139,8 @@ def _returns_to_scale(terms: _Terms) -> Belief:
     """The exponents of the sizes often add up to a little under 1. Those that hardly vary count for less."""
     if not terms.rising.any() or np.isfinite(terms.exponents).any():
         return Belief(np.empty((len(terms.basis), 0)), [])
-    counted = terms.rising * np.minimum(3 * terms.spread / terms.spread[terms.rising].max(), 1)
+    widest = max(terms.spread[terms.rising].max(), _LEAST_SPREAD)
+    counted = terms.rising * np.minimum(3 * terms.spread / widest, 1)
     total = np.sign(terms.basis) @ (counted / terms.spread)
     near = Component(_TOTAL_CHANCE, np.where(_SPARSE, 0.0, _TOTAL), np.where(_SPARSE, 0.5, _TOTAL_SD))
     return Belief(total[:, None], [near, Component(1 - _TOTAL_CHANCE, _TOTAL, 3.0)])

@@ -1,0 +1,142 @@
+"""Rows that summarise the others: totals, averages and the like."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple, SupportsFloat
+
+import numpy as np
+
+from costgrade.core.arrays import Floats
+from costgrade.core.notices import Notice
+from costgrade.tables.cells import Grid, Line, cell_text
+from costgrade.tables.clutter import label_of, left_out
+from costgrade.tables.numbers import read_number
+
+_SUM_WORDS = r"totals?|totaal|totale|sum|\w*summe|gesamt\w*|итого|合计|总计|小计|合計"
+_MEAN_WORDS = r"averages?|avg|means?|mittelwert|durchschnitt|moyenne|promedio|gemiddelde|среднее|平均值?"
+_TOTAL = re.compile(rf"(grand |sub[- ]?|overall )?({_SUM_WORDS})( ?\(.*\))? ?:?", re.IGNORECASE)
+# Each check reads every row above, so after this many that fail only the closing rows are checked.
+_MOST_FALSE_LEADS = 10
+_FEWEST_ABOVE_UNCLAIMED = 4
+
+
+class _Summary(NamedTuple):
+    """A row is this summary if more than `share` of its numbers equal one of the statistics of their columns."""
+
+    statistics: Sequence[Callable[[Floats], SupportsFloat]]
+    share: float
+    tolerance: float = 0.005
+
+
+def _variation(values: Floats, ddof: int) -> float:
+    return float(values.std(ddof=ddof) / values.mean())
+
+
+_UNLABELLED_SUM = _Summary([np.sum], 0.7)
+_UNCLAIMED_SUM = _Summary([np.sum], 0.99, 1e-9)
+_SUMMARIES = {
+    "mean": (_MEAN_WORDS, _Summary([np.mean], 0.0)),
+    "either": (
+        rf".*\b(?:sub)?(?:{_SUM_WORDS}|{_MEAN_WORDS})\b.*|all\b.*|overall",
+        _Summary([np.sum, np.mean], 0.5),
+    ),
+    "median": ("median", _Summary([np.median], 0.0)),
+    "least": ("min|minimum|lowest", _Summary([np.min], 0.7)),
+    "most": ("max|maximum|highest", _Summary([np.max], 0.7)),
+    "spread": (
+        r"sd|st(?:andar)?d?\.? ?dev(?:iation)?(?:\.?[ps])?",
+        _Summary([np.std, partial(np.std, ddof=1)], 0.0),
+    ),
+    "variation": (
+        r"c\.?v|coeff.* variation",
+        _Summary([partial(_variation, ddof=ddof) for ddof in (0, 1)], 0.5, 0.02),
+    ),
+    "count": ("count", _Summary([len], 0.5)),
+}
+_SUMMARY_LABEL = re.compile(
+    "|".join(f"(?P<{name}>{label})" for name, (label, _) in _SUMMARIES.items()), re.IGNORECASE
+)
+
+
+def without_totals(grid: Grid, body: Sequence[Line], *, summaries: bool) -> tuple[list[Line], list[Notice]]:
+    """'Total' is always a total. 'Fighters total', 'Average' or 'Total Recall' is one only if its numbers agree."""
+    kept: list[Line] = []
+    totals: list[Line] = []
+    section = false_leads = 0
+    for index, line in enumerate(body):
+        is_total = _TOTAL.fullmatch(label_of(line)) is not None
+        closing = index >= len(body) - _MOST_FALSE_LEADS
+        if summaries and not is_total and len(kept) > 1 and (closing or false_leads < _MOST_FALSE_LEADS):
+            if summary := _claimed_summary(line, kept[0]):
+                is_total = any(_agrees(line, above, summary) for above in (kept[section:], kept))
+                false_leads += not is_total
+            elif index == len(body) - 1:
+                is_total = _is_exact_sum(line, kept)
+        if is_total:
+            totals.append(line)
+            section = len(kept)
+        else:
+            kept.append(line)
+    return kept, left_out("totals-row", totals, "totals or summaries", grid)
+
+
+def _claimed_summary(line: Line, first_row: Line) -> _Summary | None:
+    if found := _SUMMARY_LABEL.fullmatch(label_of(line).rstrip(".:")):
+        return _SUMMARIES[str(found.lastgroup)][1]
+    label_column = next(column for column, cell in enumerate(first_row.cells) if cell != "")
+    unlabelled = line.cell(label_column) == "" and all(map(read_number, line.filled()))
+    return _UNLABELLED_SUM if unlabelled else None
+
+
+def _is_exact_sum(line: Line, above: Sequence[Line]) -> bool:
+    """Under any label, in any language. Small scores add up by chance, and a row with a gap may be one to estimate."""
+    columns, usual = _number_columns(line), _number_columns(above[0])
+    return (
+        len(above) >= _FEWEST_ABOVE_UNCLAIMED
+        and len(columns) > 1
+        and any(len(cell_text(line.cell(column))) > 2 for column in columns)
+        and all(abs(_value(line, column)) >= abs(_value(above[0], column)) for column in usual)
+        and _agrees(line, above, _UNCLAIMED_SUM)
+    )
+
+
+def _number_columns(line: Line) -> list[int]:
+    return [column for column, cell in enumerate(line.cells) if read_number(cell)]
+
+
+def _value(line: Line, column: int) -> float:
+    return float(np.fmax(*_readings(line, column)))
+
+
+def _readings(line: Line, column: int) -> tuple[float, float]:
+    """The cell's value under each decimal mark."""
+    read = read_number(line.cell(column))
+    return read[:2] if read else (np.nan, np.nan)
+
+
+def _agrees(line: Line, above: Sequence[Line], summary: _Summary) -> bool:
+    """A formula may cover every row above, or leave out those that are still to be estimated."""
+    columns = _number_columns(line)
+    if not columns or len(above) < 2:
+        return False
+    values = np.array([[_readings(other, column) for column in columns] for other in above], float)
+    filled = ~np.isnan(values).all(axis=2)
+    complete = filled.all(axis=1)
+    matches = sum(
+        any(
+            _matches(values[rows, position, mark], stated, summary)
+            for rows in (filled[:, position], complete)
+            for mark, stated in enumerate(_readings(line, column))
+        )
+        for position, column in enumerate(columns)
+    )
+    return matches > summary.share * len(columns)
+
+
+def _matches(values: Floats, stated: float, summary: _Summary) -> bool:
+    if len(values) < 2:
+        return False
+    with np.errstate(all="ignore"):
+        found = [float(statistic(values)) for statistic in summary.statistics]
+    return bool(np.isclose(found, stated, rtol=summary.tolerance, atol=0).any())
