@@ -198,3 +198,9 @@ def test_a_column_that_explains_nothing_costs_no_row():
 def test_one_column_with_decimal_commas_is_not_cut_at_the_comma():
     with pytest.raises(CostgradeError, match="quotes"):
         read_new_rows(csv("mass", "5,5", "7,25"), {"mass": "number"})
+
+
+@pytest.mark.parametrize(("header", "codes"), [("first_flight", ["day-counts"]), ("ceiling_ft", [])])
+def test_dates_that_lost_their_format_are_pointed_out(header, codes):
+    read = read_programmes(with_column(header, (39886, 41115, 42704, 43482, 40684, 41901, 44375)))
+    assert [notice.code for notice in read.notices] == codes

@@ -12,8 +12,9 @@ from costgrade.core.notices import Notice
 from costgrade.core.text import counted
 from costgrade.tables import gaps
 from costgrade.tables.cells import key
+from costgrade.tables.dates import could_be_day_counts
 from costgrade.tables.drivers import DriverColumn, count_kinds, kind_of, read_driver, why_not_a_driver
-from costgrade.tables.headers import words
+from costgrade.tables.headers import says_event, words
 from costgrade.tables.table import Table
 from costgrade.tables.units import is_currency, same_unit
 
@@ -67,6 +68,12 @@ def _doubts(table: Table, header: str, kind: DriverKind) -> list[Notice]:
         message = (
             f"'{header}' is used as a driver, but looks like another cost. "
             "If it is not known before a programme starts, leave it out with --ignore."
+        )
+    elif kind == "number" and says_event(header) and could_be_day_counts(table.numbers(header).values):
+        code = "day-counts"
+        message = (
+            f"'{header}' is read as a quantity, but its numbers look like Excel's day counts. "
+            "If they are dates, format them as dates or put the word 'date' in the header."
         )
     elif kind == "category" and (numbers := count_kinds(table, header)["number"]):
         code = "mixed-column"

@@ -46,6 +46,12 @@ def is_date(cell: Cell) -> bool:
     return any(_decimal_year(cell, day_first) is not None for day_first in (True, False))
 
 
+def could_be_day_counts(values: Floats) -> bool:
+    """Whole numbers that Excel would show as dates from 1949 to 2050."""
+    known = values[~np.isnan(values)]
+    return bool(np.all((known > 18_000) & (known < 55_000) & (known % 1 == 0)))
+
+
 def read_years(table: Table, header: str) -> NumberColumn:
     """Plain numbers are years already, unless they can only be Excel's day counts or YYYYMMDD."""
     cells = table.cells(header)

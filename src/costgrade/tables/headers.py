@@ -15,6 +15,9 @@ _MAYBE_IDENTIFIER = re.compile(r"index|idx|item|code|key|seq|sequence|sn|obs|cas
 _NAME = re.compile(r"(.* )?name|programme|program|project|title|designation|名称|型号")
 _NOTES = re.compile(r"(.* )?(notes?|comments?|remarks?|description|url|备注)( \d+)?")
 _DATE = re.compile(r"(.* )?([a-z]?year|date|fy|年份|日期)( .*)?")
+_EVENT = re.compile(
+    r"(.* )?(start|end|finish|launch|flight|deliver|award|complet|sign|ioc)(y|e?d|ion)?( on)?"
+)
 _RATE = re.compile(r"\b(per|a|man|staff|person|work|to) (year|date)|/ year|fy \d|year \d")
 
 
@@ -42,6 +45,10 @@ def says_name(header: str) -> bool:
 
 def says_notes(header: str) -> bool:
     return _says(_NOTES, header)
+
+
+def says_event(header: str) -> bool:
+    return _says(_EVENT, header)
 
 
 def says_date(header: str) -> bool:
