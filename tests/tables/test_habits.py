@@ -204,3 +204,63 @@ def test_one_column_with_decimal_commas_is_not_cut_at_the_comma():
 def test_dates_that_lost_their_format_are_pointed_out(header, codes):
     read = read_programmes(with_column(header, (39886, 41115, 42704, 43482, 40684, 41901, 44375)))
     assert [notice.code for notice in read.notices] == codes
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["Low,950,64", "High,6100,455", "n,6,6", "Range,5150,391"],
+        ["Correlation,0.99,1", "80th percentile,4840,310"],
+    ],
+)
+def test_a_block_of_statistics_is_left_out(rows):
+    assert read_programmes(sheet(below=rows)).past.rows.names == NAMES[:6]
+
+
+def test_a_row_that_numbers_the_columns_is_left_out():
+    assert read_programmes(sheet("name,mass,cost\n1,2,3")).past.rows.names == NAMES[:6]
+    assert len(read_programmes(csv("mass,span,cost", "1,2,3", "2,2,5", "3,4,8", "5,3,9")).past) == 4
+
+
+def test_a_cost_table_given_as_new_rows_loses_its_average():
+    assert read_new_rows(sheet(below=["Average,3075,225.2"]), {"mass": "number"}).rows.names == NAMES
+
+
+def test_a_unit_may_add_to_the_tables_but_not_contradict_it():
+    assert read_programmes(sheet("name,mass,Cost ($)"), unit="$M").past.money == Money("$M")
+    assert refusal(sheet("name,mass,Cost ($K)"), unit="$M").code == "mixed-units"
+
+
+def test_a_column_of_currencies_is_not_a_driver():
+    error = refusal(with_column("Currency", ["USD", "USD", "GBP", "USD", "GBP", "USD", "USD"]))
+    assert (error.code, error.place.row) == ("mixed-currencies", 4)
+
+
+@pytest.mark.parametrize(
+    ("title", "year"), [("Vehicles (FY2019 $K)", 2019), ("In 2018 prices", 2018), ("Cost history 2019", None)]
+)
+def test_a_title_gives_the_dollar_year_only_beside_money(title, year):
+    assert read_programmes(sheet(f"{title}\nname,mass,cost")).past.money.base_year == year
+
+
+def test_an_index_of_multipliers_is_doubted():
+    index = {"Fiscal year": [2019, 2020, 2024], "CPI": [1.3, 1.25, 1]}
+    read = read_programmes(with_column("FY", [2019] * 7), year="FY", index=index, base_year=2024)
+    assert "falling-index" in [notice.code for notice in read.notices]
+
+
+def test_converted_costs_can_be_traced_and_added_to(tmp_path):
+    table = sheet("name,mass,Cost (TY $M),FY", columns=(NAMES, MASS, COST, [2020] * 7))
+    result = costgrade.estimate(table, method="rbf", year="FY", index=INDEX, base_year=2024)
+    assert (result.past.cost_name, result.past.entered["Bravo"]) == ("Cost ($M)", (2020, 64))
+    costgrade.write_report(result, tmp_path / "r.html")
+    assert "Cost as entered" in (tmp_path / "r.html").read_text(encoding="utf-8")
+    more = csv("name,mass,Cost (TY $M),FY", "Golf,2000,100,2020")
+    assert costgrade.update(result.model, more, year="FY", index=INDEX).learnt.cost.tolist() == [125]
+    with pytest.raises(CostgradeError, match="then-year"):
+        costgrade.update(result.model, more)
+
+
+def test_a_new_header_may_carry_the_unit_that_was_in_a_row_of_units():
+    model = costgrade.fit(sheet("name,mass,cost\n,kg,$M"))
+    assert model.predict({"mass (kg)": 3000}).point == model.predict({"mass": 3000}).point

@@ -227,7 +227,6 @@ def test_the_unit_comes_from_the_header_or_the_cells(header, cell, unit):
     table = {"mass": [1, 2, 3, 4], header: cell}
     past = read_programmes(table).past
     assert (past.money, past.cost[0]) == (Money(unit), 5)
-    assert read_programmes(table, unit="hours", base_year=2020).past.money == Money("hours", 2020)
 
 
 INDEX = {"year": [2018, 2019, 2020], "index": [80, 100, 120]}

@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 import xlsxwriter
 
+import costgrade
 from costgrade.core.dataset import Money
 from costgrade.core.errors import CostgradeError
 from costgrade.core.files import Upload
@@ -242,3 +243,59 @@ def test_a_hidden_driver_is_named():
     (notice,) = read_programmes(saved(book)).notices
     assert (notice.code, notice.place.column) == ("hidden-column", 3)
     assert not read_programmes(saved(book), ignore=["mass"]).notices
+
+
+def calculated(*formulas, cells=()):
+    """The usual rows, with each (address, formula, stored value)."""
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content) as book:
+        sheet = book.add_worksheet()
+        for row, values in enumerate(ROWS):
+            sheet.write_row(row, 0, values)
+        for address, text in cells:
+            sheet.write(address, text)
+        for address, formula, value in formulas:
+            sheet.write_formula(address, formula, None, value)
+    return Upload("book.xlsx", content.getvalue())
+
+
+def test_a_row_of_statistics_is_known_by_its_formulas():
+    book = calculated(
+        ("C8", "=GEOMEAN(C2:C6)", 299), ("D8", "=GEOMEAN(D$2:D$6)", 4.4), cells=[("A8", "Typical")]
+    )
+    assert read_programmes(book).past.cost.tolist() == COSTS
+
+
+def test_a_value_filled_in_with_an_average_does_not_lose_its_row():
+    book = calculated(("C6", "=AVERAGE(C2:C5)", 300), ("C7", "=AVERAGE(C2:C5)", 300))
+    read = read_programmes(book)
+    assert (read.past.cost.tolist(), read.new.names) == (COSTS, ("K",))
+
+
+@pytest.mark.parametrize(
+    ("formula", "leaks"),
+    [("=D{0}/C{0}", True), ("=RANK(D{0},D$2:D$6)", True), ("=C{0}*2", False), ("=Other!D{0}", False)],
+)
+def test_a_column_calculated_from_the_cost_is_not_a_driver(formula, leaks):
+    first = [(f"E{row}", formula.format(row), row**2) for row in range(2, 8)]
+    second = [(f"F{row}", f"=LN(E{row})", row**0.5) for row in range(2, 8)]
+    drivers = read_programmes(calculated(*first, *second, cells=[("E1", "e"), ("F1", "f")])).past.drivers
+    assert list(drivers) == ["type", "mass", *([] if leaks else ["e", "f"])]
+
+
+def test_the_index_and_the_new_rows_may_be_sheets_of_the_same_workbook():
+    past = [[*row, 2020 if number else "Fiscal Year"] for number, row in enumerate(ROWS)]
+    index = [["Fiscal Year", "Raw Index"], [2020, 1], [2024, 2]]
+    book = saved(workbook(Past=past, Index=index, New=[["name", "type", "mass"], ["L", "jet", 250]]))
+    result = costgrade.estimate(book, year="Fiscal Year", index=book, base_year=2024, new_sheet="New")
+    assert (result.past.cost[1], list(result.names)) == (5, ["K", "L"])
+
+
+def test_a_workbook_is_replaced_only_if_costgrade_wrote_it(tmp_path):
+    result = costgrade.estimate(saved(workbook()))
+    for _ in range(2):
+        costgrade.write_workbook(result, tmp_path / "ours.xlsx")
+    (tmp_path / "theirs.xlsx").write_bytes(theirs := saved(workbook()).content)
+    with pytest.raises(CostgradeError, match="did not write"):
+        costgrade.write_workbook(result, tmp_path / "theirs.xlsx")
+    assert (tmp_path / "theirs.xlsx").read_bytes() == theirs

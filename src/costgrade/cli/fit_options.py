@@ -38,7 +38,12 @@ _SHARED = [
     ),
     click.option("--exclude", multiple=True, metavar="NAME", help="A programme to leave out. Repeatable."),
     options.sheet,
-    click.option("--for-sheet", "new_sheet", metavar="NAME", help="The worksheet to read in NEW."),
+    click.option(
+        "--for-sheet",
+        "new_sheet",
+        metavar="NAME",
+        help="The worksheet of rows to estimate, in NEW or else in TABLE.",
+    ),
     options.parameters,
     click.option(
         "--sign",

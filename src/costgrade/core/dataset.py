@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal, Self, TypeAlias
+from typing import Literal, NamedTuple, Self, TypeAlias
 
 import msgspec
 import numpy as np
@@ -27,6 +27,13 @@ class Money(msgspec.Struct, frozen=True):
 
     def __str__(self) -> str:
         return ", ".join(filter(None, [self.unit, f"{self.base_year} prices" if self.base_year else None]))
+
+
+class Entered(NamedTuple):
+    """A cost as the table gave it, before it was brought to the base year."""
+
+    year: int
+    cost: float
 
 
 @dataclass(frozen=True)
@@ -83,8 +90,9 @@ def join_rows(first: Rows, second: Rows) -> Rows:
 
 @dataclass(frozen=True)
 class Dataset:
-    """Past programmes, with no missing value. `drivers` keeps the table's column order, and `units` has those
-    that their cells or a row of units stated.
+    """Past programmes, with no missing value.
+
+    `drivers` keeps the table's column order, and `units` has those that the table stated. `entered` is by row name.
     """
 
     rows: Rows
@@ -94,6 +102,7 @@ class Dataset:
     money: Money = field(default_factory=Money)
     excluded: tuple[str, ...] = ()
     units: Mapping[str, str] = field(default_factory=dict)
+    entered: Mapping[str, Entered] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.cost)

@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import zipfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,8 @@ from costgrade.core.errors import CostgradeError
 from costgrade.core.place import Place
 
 FilePath: TypeAlias = str | os.PathLike[str]
+
+WORKBOOK_MARK = "Written by costgrade"
 
 _TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls"}
 
@@ -49,7 +52,7 @@ def read_file(source: FilePath | Upload, most_bytes: int) -> Upload:
 
 
 def check_outputs(outputs: Iterable[tuple[FilePath, str]], inputs: Iterable[FilePath]) -> None:
-    """Each output comes with the suffix of its content. None may be an input, a folder or a table of another kind."""
+    """Each output comes with the suffix of its content. None may be an input, a folder or the user's own table."""
     taken = [(Path(path), "an input") for path in inputs]
     for output, suffix in ((Path(path), suffix) for path, suffix in outputs):
         clashes = [role for path, role in taken if _same_file(path, output)]
@@ -57,6 +60,8 @@ def check_outputs(outputs: Iterable[tuple[FilePath, str]], inputs: Iterable[File
             problem = f"This output is also {clashes[0] if clashes else 'a folder'}."
         elif output.suffix.lower() in _TABLE_SUFFIXES - {suffix} and output.exists():
             problem = f"This would replace a table with a {suffix} file."
+        elif _is_users_workbook(output):
+            problem = "This would replace a workbook that costgrade did not write, with all its sheets."
         elif not output.resolve().parent.is_dir():
             problem = "The folder for this output does not exist."
         else:
@@ -89,6 +94,17 @@ def write_files(contents: Mapping[FilePath, bytes]) -> None:
     finally:
         for draft in filter(Path.exists, drafts.values()):
             draft.unlink()
+
+
+def _is_users_workbook(path: Path) -> bool:
+    """Asked to write into their own workbook, people expect a sheet to be added."""
+    if not path.is_file() or not zipfile.is_zipfile(path):
+        return False
+    try:
+        with zipfile.ZipFile(path) as archive, archive.open("docProps/core.xml") as properties:
+            return WORKBOOK_MARK.encode() not in properties.read(2**16)
+    except (KeyError, zipfile.BadZipFile):
+        return True
 
 
 def _same_file(first: Path, second: Path) -> bool:

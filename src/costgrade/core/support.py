@@ -49,9 +49,10 @@ def check_rows(model: Model, rows: Rows) -> None:
             )
         if missing.any():
             row = int(missing.argmax())
+            absent = rows.places and (rows.places[row].source, driver) not in rows.columns
             raise CostgradeError(
                 "missing-driver",
-                f"{rows.names[row]} has no value for '{driver}'.",
+                f"{rows.names[row]} has no value for '{driver}'{': no column has that header' if absent else ''}.",
                 f"A row to estimate needs {listing(model.drivers)}. Fill it in, or fit without that driver.",
                 rows.place(row, driver),
             )

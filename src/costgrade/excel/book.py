@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 from xlsxwriter import Workbook
 
+from costgrade.core.files import WORKBOOK_MARK
 from costgrade.core.place import column_letters
 from costgrade.core.text import plain
 from costgrade.excel.formulas import ERROR, ROW, Formula
@@ -115,7 +116,7 @@ class Book:
         self._content = io.BytesIO()
         self._workbook = Workbook(self._content, {"in_memory": True})
         # The clock would make every file different.
-        self._workbook.set_properties({"created": datetime(2000, 1, 1)})
+        self._workbook.set_properties({"created": datetime(2000, 1, 1), "comments": WORKBOOK_MARK})
         self._styles: dict[tuple[tuple[str, object], ...], Any] = {}
 
     def sheet(self, name: str) -> Sheet:

@@ -14,6 +14,7 @@ def data_exhibits(past: Dataset, new: Rows) -> Iterator[Exhibit]:
         f"Past programmes{in_money(past.money)}",
         [
             (Column("Programme"), past.rows.names),
+            *_conversion(past),
             (Column(past.cost_name, "exact"), past.cost),
             *_drivers(past, past.rows),
         ],
@@ -29,6 +30,17 @@ def data_exhibits(past: Dataset, new: Rows) -> Iterator[Exhibit]:
             [(Column("Programme"), new.names), *_drivers(past, new)],
             detail=True,
         )
+
+
+def _conversion(past: Dataset) -> list[tuple[Column, list[Value]]]:
+    if not past.entered:
+        return []
+    entered = [past.entered[name] for name in past.rows.names]
+    return [
+        (Column("Cost as entered", "exact"), [each.cost for each in entered]),
+        (Column("Its dollar year"), [str(each.year) for each in entered]),
+        (Column("Index factor", "exact"), (past.cost / [each.cost for each in entered]).round(6).tolist()),
+    ]
 
 
 def _drivers(past: Dataset, rows: Rows) -> list[tuple[Column, list[Value]]]:

@@ -51,10 +51,10 @@ def read_with_new_rows(table: Source, new: Source | None, options: Mapping[str, 
     reading = dict(options)
     new_sheet = reading.pop("new_sheet", None)
     programmes = read_programmes(table, **reading)
-    if new is None:
+    if new is None and new_sheet is None:
         return programmes
     more = read_new_rows(
-        new,
+        table if new is None else new,
         programmes.past.drivers,
         sheet=new_sheet,
         domain=domain_of(programmes.past),

@@ -14,9 +14,9 @@ from costgrade.tables import gaps
 from costgrade.tables.cells import key
 from costgrade.tables.dates import could_be_day_counts
 from costgrade.tables.drivers import DriverColumn, count_kinds, kind_of, read_driver, why_not_a_driver
-from costgrade.tables.headers import says_event, words
+from costgrade.tables.headers import says_currency, says_event, words
 from costgrade.tables.table import Table
-from costgrade.tables.units import is_currency, same_unit
+from costgrade.tables.units import is_currency, is_money, same_unit
 
 
 def chosen_drivers(
@@ -35,14 +35,20 @@ def chosen_drivers(
 
 
 def find_drivers(
-    table: Table, taken: Collection[str], past: Bools
+    table: Table, cost: str, taken: Collection[str], past: Bools
 ) -> tuple[dict[str, DriverColumn], list[Notice]]:
     columns, notices = {}, []
     past_rows = np.flatnonzero(past).tolist()
+    from_cost = _computed_from(table, cost)
     for header in (header for header in table.headers if header not in taken):
         kind = kind_of(table, header)
         place = table.place(header=header)
-        reason = why_not_a_driver(table, header, kind, past_rows)
+        _check_one_currency(table, header, past_rows)
+        reason = (
+            "is calculated from the cost"
+            if header in from_cost
+            else why_not_a_driver(table, header, kind, past_rows)
+        )
         if reason is None:
             column = read_driver(table, header, kind)
             reason = gaps.why_uninformative(column, past)
@@ -55,6 +61,30 @@ def find_drivers(
         notices += _doubts(table, header, kind)
     columns, sparse = gaps.without_sparse_columns(table, columns, past)
     return columns, notices + sparse
+
+
+def _computed_from(table: Table, source: str) -> set[str]:
+    found = {source}
+    while (
+        more := {header for header, column in table.columns.items() if column.computed_from & found} - found
+    ):
+        found |= more
+    return found
+
+
+def _check_one_currency(table: Table, header: str, past: Sequence[int]) -> None:
+    if not says_currency(header):
+        return
+    texts = table.texts(header)
+    rows = {key(texts[row]): row for row in reversed(past) if is_money(texts[row])}
+    if len(rows) > 1:
+        first, second, *_ = sorted(rows.values())
+        raise CostgradeError(
+            "mixed-currencies",
+            f"This row is in {texts[second]}, but row {table.place(first).row} is in {texts[first]}.",
+            "Convert the costs to one unit. If this column does not describe them, leave it out with --ignore.",
+            table.place(second, header),
+        )
 
 
 def _doubts(table: Table, header: str, kind: DriverKind) -> list[Notice]:
@@ -91,12 +121,13 @@ def match_drivers(
 ) -> tuple[dict[str, DriverColumn], list[Notice]]:
     columns, notices = {}, []
     for name, kind in drivers.items():
-        header = table.find(name)
+        extent = domain.get(name)
+        unit = extent.unit if isinstance(extent, Span) else None
+        header = table.find(name) or (unit and table.find(f"{name} ({unit})")) or None
         if header is None or (header != name and header in drivers):
             continue
-        extent = domain.get(name)
         columns[name] = read_driver(table, header, kind, extent)
-        notices += _check_unit(table, columns[name], extent.unit if isinstance(extent, Span) else None)
+        notices += _check_unit(table, columns[name], unit)
     return columns, notices
 
 

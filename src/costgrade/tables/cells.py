@@ -3,12 +3,13 @@
 import datetime
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
 from costgrade.core.place import Place
+from costgrade.tables.formulas import Formulas
 
 MOST_ROWS = 100_000
 MOST_COLUMNS = 500
@@ -60,6 +61,7 @@ class Grid:
     merged: frozenset[tuple[int, int]] = frozenset()
     hidden_rows: frozenset[int] = frozenset()
     hidden_columns: frozenset[int] = frozenset()
+    formulas: Formulas = field(default_factory=Formulas)
     notices: tuple[Notice, ...] = ()
 
     def place(self, number: int | None, column: int | None = None) -> Place:

@@ -16,7 +16,9 @@ from costgrade.tables.units import has_scale, is_currency, unit_in_header, witho
 def cost_headers(table: Table, cost: str | None, taken: Collection[str | None] = ()) -> list[str]:
     """The columns that could be the cost."""
     if cost is not None:
-        return [header for header in [table.find(cost)] if header]
+        # A model of converted costs knows 'Cost (TY $M)' as 'Cost ($M)'.
+        found = table.find(cost)
+        return [found] if found else [header for header in table.headers if without_year(header) == cost]
     return [header for header in table.headers if "cost" in key(header) and header not in taken]
 
 

@@ -47,6 +47,10 @@ def says_notes(header: str) -> bool:
     return _says(_NOTES, header)
 
 
+def says_currency(header: str) -> bool:
+    return bool({"currency", "ccy", "unit", "units"} & set(words(header)))
+
+
 def says_event(header: str) -> bool:
     return _says(_EVENT, header)
 

@@ -5,15 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from costgrade.core.arrays import Bools, Floats
-from costgrade.core.dataset import Money
+from costgrade.core.arrays import Floats
 from costgrade.core.errors import CostgradeError
-from costgrade.core.text import listing
+from costgrade.core.notices import Notice
+from costgrade.core.text import counted, listing
+from costgrade.tables.cells import MOST_COLUMNS
 from costgrade.tables.dates import read_years
+from costgrade.tables.headers import says_date, words
 from costgrade.tables.reader import Source, read_table
 from costgrade.tables.table import Table
-from costgrade.tables.units import dollar_year, says_then_year, without_year
 
+_LEVEL_WORDS = {"index", "deflator", "cpi", "ppi"}
 _JUMP = 0.15
 
 
@@ -24,6 +26,17 @@ class PriceIndex:
 
     def describe(self) -> str:
         return f"{self.table.fingerprint.name} runs from {min(self.levels)} to {max(self.levels)}"
+
+    def doubts(self) -> list[Notice]:
+        steps = np.diff([self.levels[year] for year in sorted(self.levels)])
+        if not steps.size or 3 * (falls := int((steps < 0).sum())) < steps.size:
+            return []
+        message = (
+            f"The index falls in {falls} of its {counted(steps.size, 'step')}, so it says that prices fell. "
+            "If it holds multipliers to the base year, or each year's own rise, the costs are wrong: "
+            "give price levels instead."
+        )
+        return [Notice("falling-index", message, "warning", self.table.origin)]
 
 
 def check_options(year: str | None, index: Source | None, base_year: int | None) -> None:
@@ -37,9 +50,27 @@ def check_options(year: str | None, index: Source | None, base_year: int | None)
         )
 
 
+def _headers(table: Table) -> tuple[str | None, str | None]:
+    """The columns headed 'year' and 'index', or else the only ones that could be those."""
+    years = [header for header in table.headers if says_date(header)]
+    levels = [header for header in table.headers if header not in years and _LEVEL_WORDS & set(words(header))]
+    year, level = (found[0] if len(found) == 1 else None for found in (years, levels))
+    return table.find("year") or year, table.find("index") or level
+
+
+def _suitability(table: Table) -> int:
+    """A sheet of programmes may have a year and an index among its drivers, but it has more columns too."""
+    return all(_headers(table)) * (MOST_COLUMNS + 1 - len(table.headers))
+
+
 def read_index(source: Source) -> PriceIndex:
-    table = read_table(source, suits=lambda table: bool(table.find("year") and table.find("index")))
-    year_header, level_header = table.require("year"), table.require("index")
+    table = read_table(
+        source, suits=_suitability, sheet_option="--index, after saving it as a file of its own"
+    )
+    year_header, level_header = _headers(table)
+    if not year_header or not level_header:
+        problem = f"A price index needs one column of years and one of price levels. This has {listing(table.headers)}."
+        raise CostgradeError("bad-index", problem, "Head the two 'year' and 'index'.", table.origin)
     years, values = read_years(table, year_header).values, table.numbers(level_header)
     levels: dict[int, float] = {}
     for row, (year, level) in enumerate(zip(years, values.values, strict=True)):
@@ -74,31 +105,6 @@ def _are_rates(values: Floats, unit: str | None) -> bool:
     steps = np.diff(np.log(values))
     jumpy = steps.size > 1 and steps.min() < -_JUMP and steps.max() > 0 and np.median(np.abs(steps)) > _JUMP
     return bool(jumpy or (unit == "%" and values.max() < 0.5))
-
-
-def money_of(
-    table: Table, header: str, unit: str | None, year_header: str | None, base_year: int | None, rows: Bools
-) -> Money:
-    """The cost's header or unit may state a dollar year, and the options must not contradict it."""
-    texts = [unit or "", header, table.columns[header].unit]
-    stated = next(filter(None, map(dollar_year, texts)), None)
-    if year_header is not None:
-        if stated and (np.floor(read_years(table, year_header).values[rows]) != stated).any():
-            raise CostgradeError(
-                "mixed-dollar-years",
-                f"The costs are headed as being in {stated} prices, but '{year_header}' gives other years.",
-                "If they are in the prices of one year already, drop --year and --index. If not, correct the header.",
-                table.place(header=header),
-            )
-    elif base_year and (stated not in (None, base_year) or any(map(says_then_year, texts))):
-        raise CostgradeError(
-            "mixed-dollar-years",
-            f"The costs are headed as being in {stated or 'then-year'} prices, and not those of {base_year}.",
-            "To convert them, add a column of dollar years and give --year and --index.",
-            table.place(header=header),
-        )
-    base_year = base_year or stated
-    return Money((without_year(unit) or None) if unit and base_year else unit, base_year)
 
 
 def to_base_year(costs: Floats, table: Table, header: str, index: PriceIndex, base_year: int) -> Floats:

@@ -28,8 +28,11 @@ def build_table(
     titles = left_out("above-header", list(filter(has_number, above)), "lying above the header", grid)
     body = grid.lines[header.body_start :]
     body, remarks = (body, []) if from_python else without_remarks(grid, header.line, body)
+    costs = [column for column, name in header.names.items() if "cost" in key(name)]
     body, totals = (
-        (body, []) if from_python and to_estimate else without_totals(grid, body, summaries=not to_estimate)
+        (body, [])
+        if from_python and to_estimate
+        else without_totals(grid, body, costs, to_estimate=to_estimate)
     )
     check_size(len(body), len(header.names), grid.origin)
     if grid.delimiter:
@@ -43,6 +46,7 @@ def build_table(
             header.units.get(column, ""),
             frozenset(number for number, merged_column in grid.merged if merged_column == column),
             column in grid.hidden_columns,
+            grid.formulas.computed_from(column, names, len(body)),
         )
         for column, name in sorted(names.items())
     }
@@ -53,6 +57,7 @@ def build_table(
         [line.number for line in body],
         fingerprint,
         default_mark="." if from_python or grid.delimiter == "," else None,
+        titles=tuple(" ".join(map(cell_text, line.filled())) for line in above),
         notices=(*grid.notices, *titles, *remarks, *totals, *unheaded, *_hidden_rows(grid, body)),
     )
 

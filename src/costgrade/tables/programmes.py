@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from costgrade.core.arrays import Bools, Floats
+from costgrade.core.arrays import Bools
 from costgrade.core.dataset import FEWEST_PAST_ROWS, Dataset, DriverKind, Rows
 from costgrade.core.domain import Domain
 from costgrade.core.errors import CostgradeError
@@ -14,11 +14,13 @@ from costgrade.core.provenance import Fingerprint
 from costgrade.core.text import counted, listing
 from costgrade.tables import gaps
 from costgrade.tables.candidates import chosen_drivers, find_drivers, match_drivers
-from costgrade.tables.costs import find_cost, has_costs, read_costs
+from costgrade.tables.costs import cost_headers, find_cost, has_costs, read_costs
 from costgrade.tables.drivers import DriverColumn, kind_of, read_driver
-from costgrade.tables.index import check_options, money_of, read_index, to_base_year
+from costgrade.tables.index import check_options
+from costgrade.tables.money import Priced, agreed_unit, price
 from costgrade.tables.names import name_column, row_names, rows_named
 from costgrade.tables.reader import Source, read_table
+from costgrade.tables.scheme_columns import holds_scheme
 from costgrade.tables.table import Table
 
 
@@ -77,7 +79,7 @@ def read_programmes(
     past = ~np.isnan(costs)
     _check_enough(table, past, [])
     if chosen is None:
-        columns, driver_notices = find_drivers(table, [*roles, *ignored], past)
+        columns, driver_notices = find_drivers(table, cost_header, [*roles, *ignored], past)
         notices += driver_notices
     else:
         columns = {header: read_driver(table, header, kind_of(table, header)) for header in chosen}
@@ -87,20 +89,19 @@ def read_programmes(
     _check_enough(table, usable, left_out)
     notices += left_out + gaps.unreadable_notices(table, columns, ~past)
 
-    costs, index_used, year_notices = _rebased(
-        np.where(usable, costs, np.nan), table, year_header, index, base_year
+    unit, costs = agreed_unit(table, cost_header, found_unit, unit), np.where(usable, costs, np.nan)
+    priced = price(
+        table, cost_header, names, costs, unit, year_header=year_header, index=index, base_year=base_year
     )
-    inputs = (whole.fingerprint, *index_used)
-
     rows = _rows(table, names, columns)
-    kinds = {name: column.kind for name, column in columns.items()}
-    money = money_of(table, cost_header, unit or found_unit, year_header, base_year, usable)
-    units = {name: column.unit for name, column in columns.items() if column.unit}
-    dataset = Dataset(
-        rows.take(np.flatnonzero(usable)), kinds, costs[usable], cost_header, money, excluded, units
+    return Programmes(
+        _dataset(rows, columns, priced, excluded),
+        rows.take(np.flatnonzero(~past)),
+        (*notices, *priced.notices),
+        whole,
+        (whole.fingerprint, *priced.inputs),
+        _roles(whole, roles, columns),
     )
-    new = rows.take(np.flatnonzero(~past))
-    return Programmes(dataset, new, (*notices, *year_notices), whole, inputs, _roles(whole, roles, columns))
 
 
 def read_new_rows(
@@ -118,7 +119,9 @@ def read_new_rows(
 
     def suitability(table: Table) -> int:
         """Of the sheets that have drivers, one with no costs holds the rows to estimate."""
-        return any(map(table.find, drivers)) * (1 if has_costs(table, None) else 2)
+        return (any(map(table.find, drivers)) and not holds_scheme(table)) * (
+            1 if has_costs(table, None) else 2
+        )
 
     table = read_table(source, sheet=sheet, suits=suitability, to_estimate=True, sheet_option=sheet_option)
     _check_not_empty(table)
@@ -143,7 +146,8 @@ def read_more_programmes(
     check_options(year, index, base_year)
     table = read_table(source, sheet=sheet, suits=lambda table: has_costs(table, cost_name))
     _check_not_empty(table)
-    roles = {(cost_header := table.require(cost_name)): "cost"}
+    cost_header = next(iter(cost_headers(table, cost_name)), None) or table.require(cost_name)
+    roles = {cost_header: "cost"}
     name_header = name_column(table, [cost_header, *map(table.require, drivers)])
     roles |= {name_header: "name"} if name_header else {}
     names, name_notices = row_names(table, name_header)
@@ -156,32 +160,35 @@ def read_more_programmes(
     _check_enough(table, usable, left_out, fewest=1)
     rows = _rows(table, names, columns)
     year_header = None if year is None else table.require(year)
-    costs, index_used, year_notices = _rebased(
-        np.where(usable, costs, np.nan), table, year_header, index, base_year
+    costs = np.where(usable, costs, np.nan)
+    priced = price(
+        table, cost_header, names, costs, unit, year_header=year_header, index=index, base_year=base_year
     )
-    money = money_of(table, cost_header, unit, year_header, base_year, usable)
     return Programmes(
-        Dataset(rows.take(np.flatnonzero(usable)), dict(drivers), costs[usable], cost_name, money),
+        _dataset(rows, columns, priced),
         rows.take(np.flatnonzero(~past)),
-        (*table.notices, *name_notices, *notices, *cost_notices, *left_out, *year_notices),
+        (*table.notices, *name_notices, *notices, *cost_notices, *left_out, *priced.notices),
         table,
-        (table.fingerprint, *index_used),
+        (table.fingerprint, *priced.inputs),
         _roles(table, roles, columns),
     )
 
 
-def _rebased(
-    costs: Floats, table: Table, year_header: str | None, index: Source | None, base_year: int | None
-) -> tuple[Floats, list[Fingerprint], list[Notice]]:
-    if year_header is None or index is None or base_year is None:
-        return costs, [], []
-    prices = read_index(index)
-    used = prices.table.fingerprint
-    message = f"Costs are brought from the years in '{year_header}' to {base_year} with {used.name}."
-    return (
-        to_base_year(costs, table, year_header, prices, base_year),
-        [used],
-        [Notice("dollar-years", message, "note")],
+def _dataset(
+    rows: Rows, columns: Mapping[str, DriverColumn], priced: Priced, excluded: tuple[str, ...] = ()
+) -> Dataset:
+    usable = np.flatnonzero(~np.isnan(priced.costs))
+    kinds = {name: column.kind for name, column in columns.items()}
+    units = {name: column.unit for name, column in columns.items() if column.unit}
+    return Dataset(
+        rows.take(usable),
+        kinds,
+        priced.costs[usable],
+        priced.name,
+        priced.money,
+        excluded,
+        units,
+        priced.entered,
     )
 
 

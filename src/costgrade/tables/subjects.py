@@ -19,6 +19,7 @@ from costgrade.tables.headers import says_date, says_identifier, says_name, word
 from costgrade.tables.names import name_column, row_names
 from costgrade.tables.numbers import NumberColumn
 from costgrade.tables.reader import Source, read_table
+from costgrade.tables.scheme_columns import holds_scheme
 from costgrade.tables.table import Table
 from costgrade.tables.units import is_unit
 
@@ -30,7 +31,11 @@ def read_subjects(
     source: Source, scheme: Scheme, *, sheet: str | None = None, ignore: Collection[str] = ()
 ) -> Subjects:
     """`ignore` names columns of numbers that are not indicators, and must be there."""
-    table = read_table(source, sheet=sheet, suits=lambda table: bool(indicator_headers(table, scheme)))
+    table = read_table(
+        source,
+        sheet=sheet,
+        suits=lambda table: bool(indicator_headers(table, scheme)) * (1 if holds_scheme(table) else 2),
+    )
     return subjects_in(table, scheme, expected=[table.require(name) for name in ignore])
 
 

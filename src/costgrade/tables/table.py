@@ -30,6 +30,7 @@ class Column:
     unit: str = ""
     merged: frozenset[int] = frozenset()
     hidden: bool = False
+    computed_from: frozenset[str] = frozenset()
 
     @cached_property
     def readings(self) -> list[Reading | None]:
@@ -46,6 +47,7 @@ class Table:
     row_numbers: Sequence[int]
     fingerprint: Fingerprint
     default_mark: DecimalMark | None = None
+    titles: tuple[str, ...] = ()
     notices: tuple[Notice, ...] = ()
     sheet_names: tuple[str, ...] = ()
     whole: "Table | None" = field(default=None, repr=False)

@@ -16,6 +16,7 @@ from costgrade.tables.numbers import read_number
 _SUM_WORDS = r"totals?|totaal|totale|sum|\w*summe|gesamt\w*|итого|合计|总计|小计|合計"
 _MEAN_WORDS = r"averages?|avg|means?|mittelwert|durchschnitt|moyenne|promedio|gemiddelde|среднее|平均值?"
 _TOTAL = re.compile(rf"(grand |sub[- ]?|overall )?({_SUM_WORDS})( ?\(.*\))? ?:?", re.IGNORECASE)
+_STATISTIC = re.compile(r"correl(ation)?\b.*|(\w+ )?(percentile|quartile)( \w+)?", re.IGNORECASE)
 # Each check reads every row above, so after this many that fail only the closing rows are checked.
 _MOST_FALSE_LEADS = 10
 _FEWEST_ABOVE_UNCLAIMED = 4
@@ -42,8 +43,8 @@ _SUMMARIES = {
         _Summary([np.sum, np.mean], 0.5),
     ),
     "median": ("median", _Summary([np.median], 0.0)),
-    "least": ("min|minimum|lowest", _Summary([np.min], 0.7)),
-    "most": ("max|maximum|highest", _Summary([np.max], 0.7)),
+    "least": ("min|minimum|low|lowest", _Summary([np.min], 0.7)),
+    "most": ("max|maximum|high|highest", _Summary([np.max], 0.7)),
     "spread": (
         r"sd|st(?:andar)?d?\.? ?dev(?:iation)?(?:\.?[ps])?",
         _Summary([np.std, partial(np.std, ddof=1)], 0.0),
@@ -52,20 +53,30 @@ _SUMMARIES = {
         r"c\.?v|coeff.* variation",
         _Summary([partial(_variation, ddof=ddof) for ddof in (0, 1)], 0.5, 0.02),
     ),
-    "count": ("count", _Summary([len], 0.5)),
+    "range": ("range", _Summary([np.ptp], 0.7)),
+    "count": ("count|n", _Summary([len], 0.5)),
 }
 _SUMMARY_LABEL = re.compile(
     "|".join(f"(?P<{name}>{label})" for name, (label, _) in _SUMMARIES.items()), re.IGNORECASE
 )
 
 
-def without_totals(grid: Grid, body: Sequence[Line], *, summaries: bool) -> tuple[list[Line], list[Notice]]:
-    """'Total' is always a total. 'Fighters total', 'Average' or 'Total Recall' is one only if its numbers agree."""
+def without_totals(
+    grid: Grid, body: Sequence[Line], costs: Sequence[int], *, to_estimate: bool
+) -> tuple[list[Line], list[Notice]]:
+    """'Total' is always a total. 'Fighters total', 'Average' or 'Total Recall' is one only if its numbers agree.
+
+    `costs` are the columns headed as costs. Among rows `to_estimate` with none, an average is a design like any other.
+    """
+    summaries = not to_estimate or any(read_number(line.cell(cost)) for cost in costs for line in body)
     kept: list[Line] = []
     totals: list[Line] = []
     section = false_leads = 0
     for index, line in enumerate(body):
         is_total = _TOTAL.fullmatch(label_of(line)) is not None
+        is_total |= summaries and (
+            _is_statistic(line, grid, costs) or (index == 0 and _numbers_the_columns(body))
+        )
         closing = index >= len(body) - _MOST_FALSE_LEADS
         if summaries and not is_total and len(kept) > 1 and (closing or false_leads < _MOST_FALSE_LEADS):
             if summary := _claimed_summary(line, kept[0]):
@@ -79,6 +90,25 @@ def without_totals(grid: Grid, body: Sequence[Line], *, summaries: bool) -> tupl
         else:
             kept.append(line)
     return kept, left_out("totals-row", totals, "totals or summaries", grid)
+
+
+def _is_statistic(line: Line, grid: Grid, costs: Sequence[int]) -> bool:
+    """By a label that no programme has, or by its formulas. One with no cost may be a typical design to estimate."""
+    if _STATISTIC.fullmatch(label_of(line)):
+        return True
+    if line.number not in grid.formulas.summarising or (
+        costs and all(line.cell(cost) == "" for cost in costs)
+    ):
+        return False
+    columns = _number_columns(line)
+    return len(columns) > 1 and 2 * grid.formulas.by_row[line.number] > len(columns)
+
+
+def _numbers_the_columns(body: Sequence[Line]) -> bool:
+    """A first row of 1, 2, 3, with a number even over the names."""
+    texts = [cell_text(cell).strip("()") for cell in body[0].filled()]
+    over_text = len(body) > 1 and len(_number_columns(body[1])) < len(body[1].filled())
+    return over_text and len(texts) > 2 and texts == [str(count + 1) for count in range(len(texts))]
 
 
 def _claimed_summary(line: Line, first_row: Line) -> _Summary | None:

@@ -41,12 +41,20 @@ def dollar_year(text: str) -> int | None:
     return full_year(int(found[0]["short"] or found[0]["full"]))
 
 
+def prices_in_title(title: str) -> str:
+    """A year in a title is a dollar year only where money follows it, as in 'Vehicles, FY2019 $K'."""
+    marks = (found for pattern in (_DOLLAR_YEAR, _THEN_YEAR) for found in pattern.finditer(title))
+    money = re.compile(rf" ?(?:{_MONEY.pattern}|dollars|euros|pounds|prices)")
+    return " ".join(mark[0] for mark in marks if mark[0].endswith("prices") or money.match(title, mark.end()))
+
+
 def says_then_year(text: str) -> bool:
     return _THEN_YEAR.search(text) is not None
 
 
-def without_year(unit: str) -> str:
-    return " ".join(_THEN_YEAR.sub("", _DOLLAR_YEAR.sub("", unit)).split()).strip(" ,;")
+def without_year(text: str) -> str:
+    rest = " ".join(_THEN_YEAR.sub("", _DOLLAR_YEAR.sub("", text)).split())
+    return re.sub(r" ?[(\[] ?[)\]]|(?<=[(\[]) |,? (?=[)\]])", "", rest).strip(" ,;")
 
 
 def has_scale(unit: str) -> bool:
@@ -64,10 +72,13 @@ def is_currency(text: str) -> bool:
     return re.fullmatch(CURRENCY, text) is not None
 
 
+def is_money(text: str) -> bool:
+    return _MONEY.fullmatch(without_year(text)) is not None
+
+
 def is_unit(text: str) -> bool:
     """Whether a cell holds a unit and nothing else."""
-    money = _MONEY.fullmatch(without_year(text))
-    return bool(_BRACKETED.fullmatch(text) or money or re.fullmatch(f"%|{MEASURE}", text))
+    return bool(_BRACKETED.fullmatch(text) or is_money(text) or re.fullmatch(f"%|{MEASURE}", text))
 
 
 def unit_in_header(header: str) -> str | None:

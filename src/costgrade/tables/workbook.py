@@ -22,6 +22,7 @@ from costgrade.tables.cells import (
     check_size,
     to_cell,
 )
+from costgrade.tables.formulas import read_formulas
 from costgrade.tables.number_formats import display_of
 
 MOST_UNPACKED_BYTES = 256 * 2**20
@@ -76,8 +77,16 @@ class Workbook:
             _mark_unsaved_formulas(rows, xml, self._never_calculated)
             merged = _fill_merged(rows, xml)
             hidden_rows, hidden_columns = frozenset(map(int, _HIDDEN_ROW.findall(xml))), _hidden_columns(xml)
+            formulas = read_formulas(xml)
         lines = [Line(number, rows[number]) for number in sorted(rows)]
-        return Grid(origin, lines, merged=merged, hidden_rows=hidden_rows, hidden_columns=hidden_columns)
+        return Grid(
+            origin,
+            lines,
+            merged=merged,
+            hidden_rows=hidden_rows,
+            hidden_columns=hidden_columns,
+            formulas=formulas,
+        )
 
     def _check_archive(self) -> None:
         parts = self._archive.namelist()

@@ -68,8 +68,9 @@ def concerns(
     if exact:
         yield Notice(
             "exact-fit",
-            "The fit is suspiciously exact. Check that the costs were not computed from these drivers; "
-            "if they were, the range says nothing about a real programme.",
+            "The fit is suspiciously exact. If the costs were calculated from the drivers, the range says nothing "
+            "about a real programme. If a driver was calculated from the cost, as a cost per unit or a share of the "
+            "total is, leave it out with --ignore.",
         )
     yield from _collinearity(statistics)
     yield from _unstable_coefficients(fitted, statistics)

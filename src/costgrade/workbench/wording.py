@@ -9,6 +9,7 @@ PHRASES = {
     "leave it out with --ignore.": "untick its column.",
     "name it in --drivers to": "tick its column to",
     "Name fewer drivers with --drivers,": "Untick some drivers,",
+    "or drop --unit.": "or clear the unit of cost.",
     "drop --year and --index.": "clear the column of dollar years and the price index.",
     "and give --year and --index.": "and a price index.",
     "or use --form linear.": "or choose the linear form.",

@@ -20,6 +20,7 @@ from costgrade.studies.risk import RiskResult
 from costgrade.studies.sensitivity import SensitivityResult
 
 _SHARES = np.linspace(0.01, 0.99, 99)
+_LINE = 14
 _MOST_RANGES = 30
 _MOST_DRIVERS = 20
 # A budget further than this factor from the curve would squash it, so it is drawn at the edge.
@@ -92,22 +93,31 @@ def _s_curve(
         plot.rule(budget[0], f"Budget {number(budget[0], 6)}{beyond}: {chance(budget[1])}", ORANGE)
         plot.mark(plot.at(*budget), Marker("diamond", ORANGE))
         description += f" {budget_sentence(*budget)}"
-    for name, cost, share in points:
+    above = -np.inf
+    for name, cost, share in sorted(points, key=lambda point: -point[2]):
         at, label = plot.at(cost, share), f"{name}: {number(cost)}"
         plot.mark(at, Marker(hollow=True))
-        _name_on_curve(plot, at, label, plot.x(budget[0]) if budget else None)
+        above = _name_on_curve(plot, at, label, plot.x(budget[0]) if budget else None, above)
     note = f"The shaded part is the {percent(level)} range, {number(lower, 3)} to {number(upper, 3)}."
     return plot.chart(title, description, note)
 
 
-def _name_on_curve(plot: Plot, at: tuple[float, float], label: str, rule: float | None) -> None:
-    """Above and to the left of a rising curve, unless the axis or the budget's line is there."""
+def _name_on_curve(
+    plot: Plot, at: tuple[float, float], label: str, rule: float | None, above: float
+) -> float:
+    """Above and to the left of a rising curve, unless the axis, the budget's line or the label `above` is there.
+
+    Returns the height at which the label is set.
+    """
     width = text_width(label) + 10
     blocked = at[0] - width < plot.x.start or (rule is not None and at[0] - width < rule < at[0] - 8)
-    if blocked and at[0] + width < plot.width:
-        plot.text((at[0] + 10, min(at[1] + 9, plot.bottom - 9)), label)
+    right = blocked and at[0] + width < plot.width
+    y = max(min(at[1] + 9, plot.bottom - 9) if right else at[1] - 8, above + _LINE)
+    if right:
+        plot.text((at[0] + 10, y), label)
     else:
-        plot.text((at[0] - 9, at[1] - 8), label, "end")
+        plot.text((at[0] - 9 - max(y - at[1], 0), y), label, "end")
+    return y
 
 
 def ranges(estimates: Estimates, money: Money) -> Chart:
