@@ -1,5 +1,7 @@
+import io
 import threading
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
@@ -193,3 +195,68 @@ def test_every_control_has_a_name_and_a_narrow_page_does_not_scroll_sideways(tab
         assert tab.leads
         assert tab.page.evaluate(nameless) == []
         assert tab.page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_each_worksheet_keeps_its_own_entries(tab):
+    content = io.BytesIO()
+    with pd.ExcelWriter(content) as book:
+        for name in ("Dev", "Prod"):
+            pd.read_csv(io.StringIO(TABLE)).to_excel(book, sheet_name=name, index=False)
+    tab.give("table", "past.xlsx", content.getvalue())
+    tab.select("Worksheet", "Dev")
+    whole = tab.leads
+    tab.tick("Use B", False)
+    tab.select("Worksheet", "Prod")
+    assert tab.leads == whole
+    tab.select("Worksheet", "Dev")
+    assert tab.leads != whole
+
+
+def test_an_unticked_row_with_no_name_stays_out_when_a_row_is_inserted(tab):
+    rows = "10,5\n20,900\n35,12\n50,19\n80,24\n40,\n"
+    tab.give("table", "past.csv", f"mass,cost\n{rows}")
+    tab.tick("Use row 3", False)
+    tab.give("table", "past.csv", f"mass,cost\n15,7\n{rows}")
+    expect(tab.page.get_by_label("Use row 3")).to_be_checked()
+    expect(tab.page.get_by_label("Use row 4")).not_to_be_checked()
+
+
+def test_a_value_put_back_follows_the_corrected_file_and_a_wrong_file_loses_nothing(tab):
+    scheme = "indicator,a|b,b|c\nreach,1,2\nspeed,1,2\n"
+    tab.open("Grade")
+    tab.give("scheme", "scheme.csv", scheme)
+    tab.give("subjects", "subjects.csv", "name,reach,speed\nX,0.5,2.5\n")
+    tab.type("Value of reach", "3")
+    tab.type("Value of reach", "0.5")
+    tab.type("Weight of speed", "5")
+    tab.give("subjects", "subjects.csv", "name,reach,speed\nX,1.5,2.5\n")
+    tab.give("scheme", "wrong.csv", TABLE)
+    tab.give("scheme", "scheme.csv", scheme)
+    expect(tab.control("Value of reach")).to_have_value("1.5")
+    expect(tab.control("Weight of speed")).to_have_value("5")
+
+
+def test_what_if_takes_values_as_the_table_writes_them(tab):
+    rows = [
+        "A,FY90,10%,5",
+        "B,FY94,30%,9",
+        "C,FY97,20%,12",
+        "D,FY01,50%,19",
+        "E,FY05,40%,24",
+        "Next,FY99,25%,",
+    ]
+    tab.give("table", "past.csv", "\n".join(["name,start,share,cost", *rows]))
+    tab.open("What if")
+    tab.type("start", "2003")
+    tab.type("share", "0.3")
+    plain = tab.leads
+    tab.type("start", "FY03")
+    tab.type("share", "30%")
+    assert tab.leads == plain != []
+
+
+def test_two_files_of_one_name_give_a_command_that_runs(tab):
+    tab.give("table", "data.csv", TABLE)
+    tab.unfold("More rows to estimate")
+    tab.give("new", "data.csv", "name,mass\nOther,60\n")
+    assert [each["name"] for each in tab.reproduce()["estimates"]] == ["Next", "Other"]

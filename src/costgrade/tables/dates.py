@@ -46,6 +46,12 @@ def is_date(cell: Cell) -> bool:
     return any(_decimal_year(cell, day_first) is not None for day_first in (True, False))
 
 
+def plain_date(text: str) -> float | None:
+    """The year of a date that stands alone, unless it could be read in two ways."""
+    years = {_decimal_year(text, day_first) for day_first in (True, False)} - {None}
+    return years.pop() if len(years) == 1 else None
+
+
 def could_be_day_counts(values: Floats) -> bool:
     """Whole numbers that Excel would show as dates from 1949 to 2050."""
     known = values[~np.isnan(values)]

@@ -31,12 +31,13 @@ def read_subjects(
     source: Source, scheme: Scheme, *, sheet: str | None = None, ignore: Collection[str] = ()
 ) -> Subjects:
     """`ignore` names columns of numbers that are not indicators, and must be there."""
-    table = read_table(
-        source,
-        sheet=sheet,
-        suits=lambda table: bool(indicator_headers(table, scheme)) * (1 if holds_scheme(table) else 2),
-    )
+    table = read_table(source, sheet=sheet, suits=lambda table: suits_subjects(table, scheme))
     return subjects_in(table, scheme, expected=[table.require(name) for name in ignore])
+
+
+def suits_subjects(table: Table, scheme: Scheme) -> int:
+    """A scheme's own sheet may have a header, such as Weight, that is also an indicator's name."""
+    return bool(indicator_headers(table, scheme)) * (1 if holds_scheme(table) else 2)
 
 
 def subjects_in(table: Table, scheme: Scheme, *, expected: Collection[str] = ()) -> Subjects:

@@ -52,12 +52,12 @@ class Form:
             if start == prefix:
                 yield unquote(last), name
 
-    def number(self, name: str) -> float | None:
+    def number(self, name: str, unit: str | None = None) -> float | None:
         """A comma separates thousands where it can, as it does on the page, and is otherwise a decimal mark."""
         if not (text := self.text(name).strip()):
             return None
         reading = read_number(text)
-        if reading is None or reading.unit:
+        if reading is None or reading.unit not in ("", unit):
             raise EntryError(name, f"'{text[:40]}' is not a plain number. Type one such as 12.5.")
         return reading.comma if math.isnan(reading.point) else reading.point
 

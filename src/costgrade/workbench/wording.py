@@ -9,6 +9,8 @@ PHRASES = {
     "leave it out with --ignore.": "untick its column.",
     "name it in --drivers to": "tick its column to",
     "Name fewer drivers with --drivers,": "Untick some drivers,",
+    "or try --drivers": "or try ticking only",
+    "--index, after saving it as": "Replace, after saving it as",
     "or drop --unit.": "or clear the unit of cost.",
     "drop --year and --index.": "clear the column of dollar years and the price index.",
     "and give --year and --index.": "and a price index.",

@@ -12,6 +12,7 @@ from costgrade.tables.workbook import Workbook, is_workbook
 from costgrade.workbench.downloads import Download
 from costgrade.workbench.form import EntryError, Form, key
 from costgrade.workbench.jobs import Tell
+from costgrade.workbench.slots import SLOTS
 
 T = TypeVar("T")
 
@@ -32,6 +33,16 @@ class Screen:
     inputs: dict[str, Download] = field(default_factory=dict)
 
 
+def _named_apart(files: Mapping[str, Upload]) -> dict[str, Upload]:
+    """The command on the screen reads its files from one folder, where two cannot share a name."""
+    named: dict[str, Upload] = {}
+    for slot in (slot for slot in SLOTS if slot in files):
+        file = files[slot]
+        clashes = any(other.name == file.name and other != file for other in named.values())
+        named[slot] = Upload(f"{slot}_{file.name}", file.content) if clashes else file
+    return named
+
+
 class Work:
     """A screen follows from the files and entries alone. `memory` only saves doing a step again."""
 
@@ -42,7 +53,7 @@ class Work:
         memory: dict[str, tuple[object, object]],
         tell: Tell,
     ) -> None:
-        self.files, self.form, self.screen = files, Form(entries), Screen()
+        self.files, self.form, self.screen = _named_apart(files), Form(entries), Screen()
         self.tell = tell
         self.show_so_far: Callable[[], None] = lambda: None
         self._memory = memory

@@ -3,7 +3,7 @@
 import { choose, download, loadExample, paste } from "./files.js";
 import { follow, refresh, reveal, say, stop } from "./screen.js";
 import { typeFor } from "./sliders.js";
-import { entries, forget, holdsTyping, setFile } from "./state.js";
+import { enter, entries, forget, holdsTyping, setFile } from "./state.js";
 
 const $ = (selector) => document.querySelector(selector);
 // In milliseconds. Where each change means a refit, wait longer for the typing to end.
@@ -19,7 +19,7 @@ const ACTIONS = {
     refresh();
   },
   forget(prefixes) {
-    prefixes.split(" ").forEach(forget);
+    for (const prefix of prefixes.split(" ")) forget(prefix);
     refresh();
   },
   focus(selector) {
@@ -52,7 +52,7 @@ addEventListener("click", ({ target }) => {
 $("#screen").addEventListener("input", ({ target }) => {
   if (target.id === "contents") return;
   const control = target.type === "range" ? typeFor(target) : target;
-  entries.set(control.name, control.type === "checkbox" && !control.checked ? "" : control.value);
+  enter(control.name, control.type === "checkbox" && !control.checked ? "" : control.value, control.dataset.inFile);
   if (target.type === "range") follow();
   else refresh(target.type !== "text" ? 0 : target.closest(".live") ? PAUSE.live : PAUSE.refitting);
 });

@@ -28,7 +28,7 @@ export function typeFor(slider) {
 export function placeSliders() {
   for (const slider of document.querySelectorAll(".dial [type=range]")) {
     const text = boxOf(slider).value;
-    const position = scale(slider).position(text.replace(/,(?=\d{3}\b)/g, "").replace(",", "."));
+    const position = scale(slider).position(text.replace(/,(?=\d{3}\b)/g, "").replace(",", ".").replace("%", "e-2"));
     slider.ariaValueText = text;
     if (slider !== document.activeElement) slider.value = Number.isFinite(position) ? position : 0;
   }

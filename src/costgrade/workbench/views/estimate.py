@@ -56,13 +56,14 @@ def cost_options(work: Work, *, takes_priors: bool) -> dict[str, Any]:
             signs[driver] = sign
         entry = key("table", "prior", driver)
         if takes_priors and (prior := form.text(entry).strip()):
-            priors[driver] = prior
+            priors[driver] = prior.replace(",", ".")
             with work.blaming(entry):
                 make_recipe(signs=signs, priors=priors)
     return {
         **options,
         **range_options(work, "table/budget", "level"),
         "new": work.files.get("new"),
+        "new_sheet": work.sheet("new") if "new" in work.files else None,
         "signs": signs,
         "priors": priors,
         "noise": form.share("noise"),

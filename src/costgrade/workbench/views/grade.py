@@ -13,7 +13,7 @@ from costgrade.studies.grade import WEIGHT_CHANGE, grade
 from costgrade.studies.grade_result import GradeResult
 from costgrade.tables.subjects import read_subjects
 from costgrade.workbench.downloads import named_after, report_of, sheet_of, workbook_of
-from costgrade.workbench.form import Form, key
+from costgrade.workbench.form import EntryError, Form, key
 from costgrade.workbench.views.scheme import (
     ignored_columns,
     loaded_scheme,
@@ -69,7 +69,7 @@ def fill(work: Work) -> None:
     )
 
     weighted, reading = reweighted(form, loaded), {"sheet": sheet, "ignore": ignore}
-    if changes := _changed_values(form, subjects):
+    if changes := _changed_values(form, subjects, subject):
         name = named_after(file, "edited.xlsx")
         file = work.remember("edited subjects", (subjects, changes), lambda: _edited(subjects, changes, name))
         reading = {}
@@ -108,7 +108,7 @@ def _chosen_subject(form: Form, subjects: Subjects) -> str:
     return typed or form.choice("subjects/chosen", subjects.names, subjects.names[0])
 
 
-def _changed_values(form: Form, subjects: Subjects) -> dict[str, dict[str, float | None]]:
+def _changed_values(form: Form, subjects: Subjects, shown: str) -> dict[str, dict[str, float | None]]:
     changes: dict[str, dict[str, float | None]] = {}
     if not any(entry.startswith("subjects/value/") for entry in form.entries):
         return changes
@@ -118,8 +118,13 @@ def _changed_values(form: Form, subjects: Subjects) -> dict[str, dict[str, float
             continue
         known = dict(zip(subjects.indicators, _cells(subjects, row), strict=True))
         for indicator, entry in form.under(prefix):
-            if indicator in known and (value := form.number(entry)) != known[indicator]:
-                changes.setdefault(subject, {})[indicator] = value
+            try:
+                if indicator in known and (value := form.number(entry)) != known[indicator]:
+                    changes.setdefault(subject, {})[indicator] = value
+            except EntryError as error:
+                if subject == shown:
+                    raise
+                raise EntryError("subjects/chosen", f"Go back to {subject}, {indicator}: {error}") from error
     return changes
 
 

@@ -12,7 +12,7 @@ from costgrade.grading.scheme import Scheme
 from costgrade.tables.reader import read_table
 from costgrade.tables.scheme import read_scheme
 from costgrade.tables.scheme_writer import scheme_csv
-from costgrade.tables.subjects import could_be_indicator, indicator_headers, naming_header
+from costgrade.tables.subjects import could_be_indicator, indicator_headers, naming_header, suits_subjects
 from costgrade.workbench.downloads import named_after
 from costgrade.workbench.form import EntryError, Form, key
 from costgrade.workbench.grid import error_mark, grid_of
@@ -67,7 +67,7 @@ def ignored_columns(
     file = work.files[slot]
 
     def find() -> list[str]:
-        table = read_table(file, sheet=sheet, suits=lambda table: bool(indicator_headers(table, scheme)))
+        table = read_table(file, sheet=sheet, suits=lambda table: suits_subjects(table, scheme))
         taken = {*indicator_headers(table, scheme).values(), *filter(None, map(table.find, expected))}
         others = (header for header in table.headers if header not in {*taken, naming_header(table, taken)})
         return [header for header in others if could_be_indicator(table, header)]

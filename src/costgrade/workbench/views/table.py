@@ -1,5 +1,7 @@
 """The cost table: how it is read, given the columns and rows that the user has ticked."""
 
+import hashlib
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,6 +9,7 @@ from typing import Any
 
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
+from costgrade.tables.cells import cell_text
 from costgrade.tables.costs import cost_headers, has_costs
 from costgrade.tables.drivers import kind_of, why_not_a_driver
 from costgrade.tables.names import name_column, row_names
@@ -33,6 +36,7 @@ class Understanding:
 
     table: Table
     names: Sequence[str]
+    row_keys: Sequence[str]
     roles: Mapping[str, str]
     programmes: Programmes | None = None
     error: CostgradeError | None = None
@@ -74,7 +78,8 @@ def table_options(work: Work) -> dict[str, Any]:
     guess = work.remember("guess", (file, sheet, cost, year), lambda: _first_guess(table, cost, year))
     _show(work, guess)
     unticked = {name for name, entry in form.under("table/row") if not form.ticked(entry)}
-    options |= {"exclude": [name for name in guess.names if name in unticked], **_dollar_years(work, year)}
+    excluded = [name for name, row in zip(guess.names, guess.row_keys, strict=True) if row in unticked]
+    options |= {"exclude": excluded, **_dollar_years(work, year)}
 
     found = _understand(work, "automatic drivers", guess, options)
     usual = found.drivers
@@ -121,7 +126,20 @@ def _first_guess(table: Table, cost: str | None, year: str | None) -> Understand
         names, _ = row_names(table, naming)
     except CostgradeError:
         names, _ = row_names(table, None)
-    return Understanding(table, names, {header: roles[header] for header in table.headers})
+    return Understanding(
+        table, names, _row_keys(table, names), {header: roles[header] for header in table.headers}
+    )
+
+
+def _row_keys(table: Table, names: Sequence[str]) -> list[str]:
+    """A row known only by its number goes by its cells, so that its tick moves with it in a corrected file."""
+    keys, seen = list(names), Counter[str]()
+    for row, number in enumerate(table.row_numbers):
+        if names[row].endswith((f"row {number}", f"(row {number})")):
+            cells = ascii([cell_text(column.cells[row]) for column in table.columns.values()])
+            seen[cells] += 1
+            keys[row] = f"{hashlib.sha256(cells.encode()).hexdigest()[:16]}-{seen[cells]}"
+    return keys
 
 
 def _understand(work: Work, step: str, guess: Understanding, options: Mapping[str, Any]) -> Understanding:

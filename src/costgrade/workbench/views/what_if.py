@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from costgrade.core.dataset import Rows
 from costgrade.core.domain import Choices, Span
 from costgrade.core.errors import CostgradeError
@@ -12,6 +14,7 @@ from costgrade.report.charts.cost import tornado
 from costgrade.report.pages import lay_out
 from costgrade.studies.model import CostModel
 from costgrade.studies.sensitivity import sensitivity
+from costgrade.tables.dates import like_past_years, plain_date
 from costgrade.workbench.downloads import copy_of, report_of, sheet_of, workbook_of
 from costgrade.workbench.form import EntryError, Form, key
 from costgrade.workbench.views.model import ChosenModel, chosen_model
@@ -69,7 +72,12 @@ class Dial:
         if self.options:
             chosen = form.choice(self.entry, self.options, None)
             return self.start if chosen is None else float(chosen)
-        return form.number(self.entry) if self.entry in form.entries else self.start
+        if self.entry not in form.entries:
+            return self.start
+        if self.extent.role != "date":
+            return form.number(self.entry, self.extent.unit)
+        year = plain_date(form.text(self.entry).strip()) or form.number(self.entry)
+        return None if year is None else float(like_past_years(np.array(year), self.extent))
 
 
 def fill(work: Work) -> None:
