@@ -178,3 +178,19 @@ def test_ratings_as_words_numbers_and_clouds():
 def test_a_faulty_panel_is_refused_at_its_cell(rows, cell, words):
     with pytest.raises(CostgradeError, match=f"t.csv, cell {cell}: .*{words}"):
         read_panel(upload(f"group,E1,E2\n{rows}"), read_scheme(upload(SCHEME)))
+
+
+def test_an_indicator_named_like_a_statistic_is_kept_and_a_total_of_weights_is_not():
+    names = [
+        "a",
+        "b",
+        "Mean time to repair",
+        "Max",
+        "Range",
+        "Correlation accuracy",
+        "Gesamtgewicht",
+        "Total mass",
+    ]
+    rows = [f"{name},,1,,20,40," for name in names]
+    scheme = read_scheme(upload("\n".join([HEADER, *rows, "Total weight,,8,,,,"])))
+    assert [indicator.name for indicator in scheme.indicators] == names

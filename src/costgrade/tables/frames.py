@@ -10,13 +10,13 @@ from costgrade.core.errors import CostgradeError
 from costgrade.core.place import Place
 from costgrade.core.provenance import Fingerprint
 from costgrade.tables.cells import Cell, Grid, Line, cell_text, check_size, to_cell
-from costgrade.tables.layout import build_table
+from costgrade.tables.layout import RowKind, build_table
 from costgrade.tables.table import Table
 
 _ORIGIN = Place("the data")
 
 
-def read_frame(source: object, *, to_estimate: bool) -> Table:
+def read_frame(source: object, kind: RowKind) -> Table:
     """The header is row 1, as it would be in a spreadsheet."""
     if isinstance(source, Mapping):
         columns = _of_mapping(source)
@@ -29,9 +29,9 @@ def read_frame(source: object, *, to_estimate: bool) -> Table:
     check_size(max((len(values) for _, values in columns), default=0), len(columns), _ORIGIN)
     rows = zip(*([cell_text(_cell(name)), *map(_cell, values)] for name, values in columns), strict=True)
     lines = [Line(number, list(row)) for number, row in enumerate(rows, 1)]
-    lines = [line for line in lines if to_estimate or line.filled()]
+    lines = [line for line in lines if kind == "to estimate" or line.filled()]
     fingerprint = Fingerprint(_ORIGIN.source, hashlib.sha256(ascii(lines).encode()).hexdigest())
-    return build_table(Grid(_ORIGIN, lines), fingerprint, from_python=True, to_estimate=to_estimate)
+    return build_table(Grid(_ORIGIN, lines), fingerprint, from_python=True, rows=kind)
 
 
 def _cell(value: object) -> Cell:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Literal, TypeAlias
 
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
@@ -12,11 +13,13 @@ from costgrade.tables.cells import Grid, Line, cell_text, check_size, key
 from costgrade.tables.clutter import has_number, left_out, without_remarks
 from costgrade.tables.header_row import find_header, first_line_header
 from costgrade.tables.table import Column, Table
-from costgrade.tables.totals import without_totals
+from costgrade.tables.totals import without_sums, without_totals
+
+RowKind: TypeAlias = Literal["observed", "to estimate", "indicators"]
 
 
 def build_table(
-    grid: Grid, fingerprint: Fingerprint, *, from_python: bool = False, to_estimate: bool = False
+    grid: Grid, fingerprint: Fingerprint, *, from_python: bool = False, rows: RowKind = "observed"
 ) -> Table:
     """A table made in Python has its header first, and no titles, units row or footnotes."""
     if not grid.lines:
@@ -28,12 +31,13 @@ def build_table(
     titles = left_out("above-header", list(filter(has_number, above)), "lying above the header", grid)
     body = grid.lines[header.body_start :]
     body, remarks = (body, []) if from_python else without_remarks(grid, header.line, body)
-    costs = [column for column, name in header.names.items() if "cost" in key(name)]
-    body, totals = (
-        (body, [])
-        if from_python and to_estimate
-        else without_totals(grid, body, costs, to_estimate=to_estimate)
-    )
+    if rows == "indicators":
+        body, totals = without_sums(grid, body)
+    elif from_python and rows == "to estimate":
+        totals = []
+    else:
+        costs = [column for column, name in header.names.items() if "cost" in key(name)]
+        body, totals = without_totals(grid, body, costs, to_estimate=rows == "to estimate")
     check_size(len(body), len(header.names), grid.origin)
     if grid.delimiter:
         _check_overflow(grid, header.line, body)

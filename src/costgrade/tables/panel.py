@@ -32,7 +32,11 @@ _HOW_TO_RATE = (
 
 def read_panel(source: Source, scheme: Scheme, *, sheet: str | None = None) -> Panel:
     table = read_table(
-        source, sheet=sheet, suits=lambda table: _holds_panel(table, scheme), sheet_option="--panel-sheet"
+        source,
+        sheet=sheet,
+        suits=lambda table: _holds_panel(table, scheme),
+        rows="indicators",
+        sheet_option="--panel-sheet",
     )
     label = max(table.headers, key=lambda header: _nodes_named(table, header, scheme))
     columns = [header for header in table.headers if header != label]

@@ -123,7 +123,7 @@ def read_new_rows(
             1 if has_costs(table, None) else 2
         )
 
-    table = read_table(source, sheet=sheet, suits=suitability, to_estimate=True, sheet_option=sheet_option)
+    table = read_table(source, sheet=sheet, suits=suitability, rows="to estimate", sheet_option=sheet_option)
     _check_not_empty(table)
     columns, notices = match_drivers(table, drivers, domain or {})
     names, name_notices = row_names(table, name_column(table, [column.header for column in columns.values()]))

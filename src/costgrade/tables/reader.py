@@ -15,7 +15,7 @@ from costgrade.core.text import listing
 from costgrade.tables.cells import Grid, key
 from costgrade.tables.delimited import read_text_grid
 from costgrade.tables.frames import read_frame
-from costgrade.tables.layout import build_table
+from costgrade.tables.layout import RowKind, build_table
 from costgrade.tables.table import Table
 from costgrade.tables.workbook import Workbook, is_workbook
 
@@ -37,19 +37,19 @@ def read_table(
     *,
     sheet: str | None = None,
     suits: Callable[[Table], int] | None = None,
-    to_estimate: bool = False,
+    rows: RowKind = "observed",
     sheet_option: str = "--sheet",
 ) -> Table:
     """Read a table. Among a workbook's sheets, `suits` is true, or highest, for the kind that is wanted.
 
-    Rows `to_estimate` may be called Mean or Max, and those given in Python are all kept, in step with their estimates.
+    Rows to estimate may be called Mean or Max, and those given in Python are all kept, in step with their estimates.
     `sheet_option` is what messages tell the user to choose a sheet with.
     """
     if not isinstance(source, str | os.PathLike | Upload):
-        return read_frame(source, to_estimate=to_estimate)
+        return read_frame(source, rows)
     file = read_file(source, MOST_FILE_BYTES)
     fingerprint = fingerprint_of(file)
-    build = partial(build_table, fingerprint=fingerprint, to_estimate=to_estimate)
+    build = partial(build_table, fingerprint=fingerprint, rows=rows)
     if not is_workbook(file):
         return build(read_text_grid(file))
     book = Workbook(file)

@@ -22,7 +22,7 @@ _LARGEST = 1e100
 
 def read_scheme(source: Source, *, sheet: str | None = None) -> Scheme:
     columns = SchemeColumns(
-        read_table(source, sheet=sheet, suits=holds_scheme, sheet_option="--scheme-sheet")
+        read_table(source, sheet=sheet, suits=holds_scheme, rows="indicators", sheet_option="--scheme-sheet")
     )
     rows = _Rows(columns)
     for row in range(len(columns.table)):

@@ -16,6 +16,7 @@ from costgrade.tables.numbers import read_number
 _SUM_WORDS = r"totals?|totaal|totale|sum|\w*summe|gesamt\w*|итого|合计|总计|小计|合計"
 _MEAN_WORDS = r"averages?|avg|means?|mittelwert|durchschnitt|moyenne|promedio|gemiddelde|среднее|平均值?"
 _TOTAL = re.compile(rf"(grand |sub[- ]?|overall )?({_SUM_WORDS})( ?\(.*\))? ?:?", re.IGNORECASE)
+_SUM_LABEL = re.compile(rf".*\b(?:sub)?(?:{_SUM_WORDS})\b.*", re.IGNORECASE)
 _STATISTIC = re.compile(r"correl(ation)?\b.*|(\w+ )?(percentile|quartile)( \w+)?", re.IGNORECASE)
 # Each check reads every row above, so after this many that fail only the closing rows are checked.
 _MOST_FALSE_LEADS = 10
@@ -34,7 +35,7 @@ def _variation(values: Floats, ddof: int) -> float:
     return float(values.std(ddof=ddof) / values.mean())
 
 
-_UNLABELLED_SUM = _Summary([np.sum], 0.7)
+_SUM = _Summary([np.sum], 0.7)
 _UNCLAIMED_SUM = _Summary([np.sum], 0.99, 1e-9)
 _SUMMARIES = {
     "mean": (_MEAN_WORDS, _Summary([np.mean], 0.0)),
@@ -92,6 +93,25 @@ def without_totals(
     return kept, left_out("totals-row", totals, "totals or summaries", grid)
 
 
+def without_sums(grid: Grid, body: Sequence[Line]) -> tuple[list[Line], list[Notice]]:
+    """For rows that are indicators: those are often called 'Range' or 'Mean time', and may all have the same cuts."""
+    kept: list[Line] = []
+    totals: list[Line] = []
+    section = false_leads = 0
+    for line in body:
+        is_total = _TOTAL.fullmatch(label_of(line)) is not None and len(_number_columns(line)) < 2
+        claimed = kept and (_SUM_LABEL.fullmatch(label_of(line)) or _claimed_summary(line, kept[0]) is _SUM)
+        if claimed and not is_total and false_leads < _MOST_FALSE_LEADS:
+            is_total = any(_agrees(line, above, _SUM) for above in (kept[section:], kept))
+            false_leads += not is_total
+        if is_total:
+            totals.append(line)
+            section = len(kept)
+        else:
+            kept.append(line)
+    return kept, left_out("totals-row", totals, "totals", grid)
+
+
 def _is_statistic(line: Line, grid: Grid, costs: Sequence[int]) -> bool:
     """By a label that no programme has, or by its formulas. One with no cost may be a typical design to estimate."""
     if _STATISTIC.fullmatch(label_of(line)):
@@ -116,7 +136,7 @@ def _claimed_summary(line: Line, first_row: Line) -> _Summary | None:
         return _SUMMARIES[str(found.lastgroup)][1]
     label_column = next(column for column, cell in enumerate(first_row.cells) if cell != "")
     unlabelled = line.cell(label_column) == "" and all(map(read_number, line.filled()))
-    return _UNLABELLED_SUM if unlabelled else None
+    return _SUM if unlabelled else None
 
 
 def _is_exact_sum(line: Line, above: Sequence[Line]) -> bool:

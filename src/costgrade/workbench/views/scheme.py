@@ -9,6 +9,7 @@ from costgrade.core.errors import CostgradeError
 from costgrade.core.files import Upload
 from costgrade.grading.registry import DEFAULT_RULE, RULES
 from costgrade.grading.scheme import Scheme
+from costgrade.tables.layout import RowKind
 from costgrade.tables.reader import read_table
 from costgrade.tables.scheme import read_scheme
 from costgrade.tables.scheme_writer import scheme_csv
@@ -89,8 +90,11 @@ def showing_faults(work: Work, slot: str) -> Iterator[None]:
         file, place = work.files[slot], problem.place
         if place and place.row and place.source == file.name:
             with suppress(CostgradeError):
+                rows: RowKind = "indicators" if slot == "scheme" else "observed"
                 table = work.remember(
-                    "faulty table", (file, place.sheet), lambda: read_table(file, sheet=place.sheet)
+                    "faulty table",
+                    (file, place.sheet, rows),
+                    lambda: read_table(file, sheet=place.sheet, rows=rows),
                 )
                 marks = [error_mark(problem.message, place)]
                 work.screen.parts["faulty"] = grid_of(table, work.form, slot, marks)
