@@ -70,46 +70,54 @@ def without_totals(
     `costs` are the columns headed as costs. Among rows `to_estimate` with none, an average is a design like any other.
     """
     summaries = not to_estimate or any(read_number(line.cell(cost)) for cost in costs for line in body)
-    kept: list[Line] = []
-    totals: list[Line] = []
-    section = false_leads = 0
-    for index, line in enumerate(body):
-        is_total = _TOTAL.fullmatch(label_of(line)) is not None
-        is_total |= summaries and (
-            _is_statistic(line, grid, costs) or (index == 0 and _numbers_the_columns(body))
+
+    def certain(line: Line, above: Sequence[Line]) -> bool:
+        return _TOTAL.fullmatch(label_of(line)) is not None or (
+            summaries
+            and (
+                _is_statistic(line, grid, costs)
+                or (line is body[0] and _numbers_the_columns(body))
+                or (line is body[-1] and _is_exact_sum(line, above))
+            )
         )
-        closing = index >= len(body) - _MOST_FALSE_LEADS
-        if summaries and not is_total and len(kept) > 1 and (closing or false_leads < _MOST_FALSE_LEADS):
-            if summary := _claimed_summary(line, kept[0]):
-                is_total = any(_agrees(line, above, summary) for above in (kept[section:], kept))
-                false_leads += not is_total
-            elif index == len(body) - 1:
-                is_total = _is_exact_sum(line, kept)
-        if is_total:
-            totals.append(line)
-            section = len(kept)
-        else:
-            kept.append(line)
-    return kept, left_out("totals-row", totals, "totals or summaries", grid)
+
+    return _sift(grid, body, certain, _claimed_summary if summaries else lambda line, first_row: None)
 
 
 def without_sums(grid: Grid, body: Sequence[Line]) -> tuple[list[Line], list[Notice]]:
     """For rows that are indicators: those are often called 'Range' or 'Mean time', and may all have the same cuts."""
+
+    def certain(line: Line, above: Sequence[Line]) -> bool:
+        return _TOTAL.fullmatch(label_of(line)) is not None and len(_number_columns(line)) < 2
+
+    def claimed(line: Line, first_row: Line) -> _Summary | None:
+        return _SUM if _SUM_LABEL.fullmatch(label_of(line)) or _is_unlabelled(line, first_row) else None
+
+    return _sift(grid, body, certain, claimed)
+
+
+def _sift(
+    grid: Grid,
+    body: Sequence[Line],
+    certain: Callable[[Line, Sequence[Line]], bool],
+    claimed: Callable[[Line, Line], _Summary | None],
+) -> tuple[list[Line], list[Notice]]:
+    """Leave out the rows that are `certain`, and those whose numbers bear out the summary `claimed` for them."""
     kept: list[Line] = []
     totals: list[Line] = []
     section = false_leads = 0
-    for line in body:
-        is_total = _TOTAL.fullmatch(label_of(line)) is not None and len(_number_columns(line)) < 2
-        claimed = kept and (_SUM_LABEL.fullmatch(label_of(line)) or _claimed_summary(line, kept[0]) is _SUM)
-        if claimed and not is_total and false_leads < _MOST_FALSE_LEADS:
-            is_total = any(_agrees(line, above, _SUM) for above in (kept[section:], kept))
+    for index, line in enumerate(body):
+        is_total = certain(line, kept)
+        worth_checking = false_leads < _MOST_FALSE_LEADS or index >= len(body) - _MOST_FALSE_LEADS
+        if not is_total and len(kept) > 1 and worth_checking and (summary := claimed(line, kept[0])):
+            is_total = any(_agrees(line, above, summary) for above in (kept[section:], kept))
             false_leads += not is_total
         if is_total:
             totals.append(line)
             section = len(kept)
         else:
             kept.append(line)
-    return kept, left_out("totals-row", totals, "totals", grid)
+    return kept, left_out("totals-row", totals, "totals or summaries", grid)
 
 
 def _is_statistic(line: Line, grid: Grid, costs: Sequence[int]) -> bool:
@@ -134,17 +142,21 @@ def _numbers_the_columns(body: Sequence[Line]) -> bool:
 def _claimed_summary(line: Line, first_row: Line) -> _Summary | None:
     if found := _SUMMARY_LABEL.fullmatch(label_of(line).rstrip(".:")):
         return _SUMMARIES[str(found.lastgroup)][1]
+    return _SUM if _is_unlabelled(line, first_row) else None
+
+
+def _is_unlabelled(line: Line, first_row: Line) -> bool:
     label_column = next(column for column, cell in enumerate(first_row.cells) if cell != "")
-    unlabelled = line.cell(label_column) == "" and all(map(read_number, line.filled()))
-    return _SUM if unlabelled else None
+    return line.cell(label_column) == "" and all(map(read_number, line.filled()))
 
 
 def _is_exact_sum(line: Line, above: Sequence[Line]) -> bool:
     """Under any label, in any language. Small scores add up by chance, and a row with a gap may be one to estimate."""
+    if len(above) < _FEWEST_ABOVE_UNCLAIMED:
+        return False
     columns, usual = _number_columns(line), _number_columns(above[0])
     return (
-        len(above) >= _FEWEST_ABOVE_UNCLAIMED
-        and len(columns) > 1
+        len(columns) > 1
         and any(len(cell_text(line.cell(column))) > 2 for column in columns)
         and all(abs(_value(line, column)) >= abs(_value(above[0], column)) for column in usual)
         and _agrees(line, above, _UNCLAIMED_SUM)
