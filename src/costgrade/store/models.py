@@ -47,19 +47,19 @@ def encode_model(model: Model) -> bytes:
 
 
 def saving_notices(model: Model) -> tuple[Notice, ...]:
-    if model.singled_out and not model.holds_rows:
+    if model.holds_rows:
+        message = (
+            f"The saved model holds training rows, because the {model.method} method is made of them: past programmes' "
+            "drivers and costs can be read from it. Treat the file as being as confidential as the table."
+        )
+        return (Notice("model-holds-rows", message),)
+    if model.singled_out:
         message = (
             f"Only one past programme is set apart by {listing(model.singled_out, 4)}, so its drivers and cost can be "
             "worked out from the model, closely or exactly. Before sharing the model, fit it without that column."
         )
         return (Notice("model-singles-out", message),)
-    if not model.holds_rows:
-        return ()
-    message = (
-        f"The saved model holds training rows, because the {model.method} method is made of them: past programmes' "
-        "drivers and costs can be read from it. Treat the file as being as confidential as the table."
-    )
-    return (Notice("model-holds-rows", message),)
+    return ()
 
 
 def read_model(source: FilePath | Upload) -> tuple[Model, Fingerprint]:

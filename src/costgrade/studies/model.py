@@ -41,6 +41,11 @@ class CostModel:
         return f"<{self.fitted.method} model: {self.equation}>"
 
     @property
+    def behind_results(self) -> tuple[Path, ...]:
+        """The files that no result of this model may replace."""
+        return (*self.sources, *self.file)
+
+    @property
     def equation(self) -> str:
         return equation.equation_text(self.fitted)
 
@@ -69,7 +74,7 @@ class CostModel:
             estimates=estimates,
             notices=(*estimates.notices, *found.notices),
             inputs=(self.fingerprint, source),
-            sources=(*self.sources, *self.file, *paths_among(new)),
+            sources=(*self.behind_results, *paths_among(new)),
             command=command_line(
                 "predict", self.fingerprint, source, level=level, budget=budget, sheet=sheet
             ),

@@ -105,7 +105,7 @@ def sensitivity(
         effects=effects,
         notices=(*estimates.notices, *notices),
         inputs=(saved.fingerprint, source),
-        sources=paths_among(*saved.sources, *saved.file, new),
+        sources=(*saved.behind_results, *paths_among(new)),
         command=command_line("sensitivity", saved.fingerprint, source, step=step, level=level, sheet=sheet),
     )
 

@@ -94,7 +94,7 @@ def trade(
         cheapest=cheapest,
         notices=tuple(dict.fromkeys((*grading.notices, *estimates.notices, *found.notices))),
         inputs=inputs,
-        sources=paths_among(*saved.sources, *saved.file, scheme, candidates),
+        sources=(*saved.behind_results, *paths_among(scheme, candidates)),
         seed=seed,
         command=command_line(
             "trade", *inputs, **costing, rule=rule, parameters=parameters, ignore=list(ignore), seed=seed

@@ -81,14 +81,14 @@ def read_costs(table: Table, header: str) -> tuple[Floats, str | None, list[Noti
 
 def _shown_in(table: Table, header: str, unit: str) -> int:
     """Under 'Cost ($M)', a format that shows 310,000,000 as 310 means that the header describes what is shown."""
+    if not has_scale(unit):
+        return 1
     column = table.columns[header]
     rows = {
         cell.shown_in if isinstance(cell, Amount) else 1: row
         for row, cell in enumerate(column.cells)
         if column.readings[row]
     }
-    if not has_scale(unit) or not rows:
-        return 1
     if len(rows) > 1:
         first, second, *_ = sorted(rows.values())
         raise CostgradeError(
@@ -98,7 +98,7 @@ def _shown_in(table: Table, header: str, unit: str) -> int:
             "Give the whole column one number format.",
             table.place(second, header),
         )
-    return next(iter(rows))
+    return next(iter(rows), 1)
 
 
 def _unit(table: Table, header: str, in_cells: str | None) -> str | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from costgrade.core.arrays import Floats
+from costgrade.core.dataset import Entered
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
 from costgrade.core.text import counted, listing
@@ -24,11 +25,15 @@ class PriceIndex:
     levels: dict[int, float]
     table: Table
 
+    @property
+    def in_order(self) -> Floats:
+        return np.array([self.levels[year] for year in sorted(self.levels)])
+
     def describe(self) -> str:
         return f"{self.table.fingerprint.name} runs from {min(self.levels)} to {max(self.levels)}"
 
     def doubts(self) -> list[Notice]:
-        steps = np.diff([self.levels[year] for year in sorted(self.levels)])
+        steps = np.diff(self.in_order)
         if not steps.size or 3 * (falls := int((steps < 0).sum())) < steps.size:
             return []
         message = (
@@ -90,14 +95,15 @@ def read_index(source: Source) -> PriceIndex:
         raise CostgradeError(
             "bad-index", "The index has no values.", "Add a row for each year.", table.origin
         )
-    if _are_rates(np.array([levels[year] for year in sorted(levels)]), values.unit):
+    index = PriceIndex(levels, table)
+    if _are_rates(index.in_order, values.unit):
         raise CostgradeError(
             "bad-index",
             "These look like yearly rates of inflation, and not price levels.",
             "Compound them: rates of 2% and 3% give the levels 100, 102 and 105.06.",
             table.place(header=level_header),
         )
-    return PriceIndex(levels, table)
+    return index
 
 
 def _are_rates(values: Floats, unit: str | None) -> bool:
@@ -107,8 +113,10 @@ def _are_rates(values: Floats, unit: str | None) -> bool:
     return bool(jumpy or (unit == "%" and values.max() < 0.5))
 
 
-def to_base_year(costs: Floats, table: Table, header: str, index: PriceIndex, base_year: int) -> Floats:
-    """Rows with no cost need no year."""
+def to_base_year(
+    costs: Floats, table: Table, header: str, index: PriceIndex, base_year: int
+) -> tuple[Floats, dict[int, Entered]]:
+    """The converted costs and, by row, what they were converted from. Rows with no cost need no year."""
     if base_year not in index.levels:
         raise CostgradeError(
             "year-not-in-index",
@@ -117,7 +125,7 @@ def to_base_year(costs: Floats, table: Table, header: str, index: PriceIndex, ba
             index.table.origin,
         )
     years = read_years(table, header).values
-    adjusted = costs.copy()
+    adjusted, entered = costs.copy(), {}
     for row in np.flatnonzero(~np.isnan(costs)).tolist():
         if math.isnan(years[row]):
             raise CostgradeError(
@@ -135,4 +143,5 @@ def to_base_year(costs: Floats, table: Table, header: str, index: PriceIndex, ba
                 table.place(row, header),
             )
         adjusted[row] *= index.levels[base_year] / index.levels[year]
-    return adjusted
+        entered[row] = Entered(year, float(costs[row]))
+    return adjusted, entered

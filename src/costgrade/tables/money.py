@@ -3,14 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from costgrade.core.arrays import Floats
 from costgrade.core.dataset import Entered, Money
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
 from costgrade.core.provenance import Fingerprint
-from costgrade.tables.dates import read_years
 from costgrade.tables.index import read_index, to_base_year
 from costgrade.tables.reader import Source
 from costgrade.tables.table import Table
@@ -79,12 +76,8 @@ def price(
         return Priced(costs, header, money)
 
     prices = read_index(index)
-    converted = to_base_year(costs, table, year_header, prices, base_year)
-    years = read_years(table, year_header).values
-    entered = {
-        names[row]: Entered(int(years[row]), float(costs[row]))
-        for row in np.flatnonzero(~np.isnan(costs)).tolist()
-    }
+    converted, by_row = to_base_year(costs, table, year_header, prices, base_year)
+    entered = {names[row]: each for row, each in by_row.items()}
     if stated and any(each.year != stated for each in entered.values()):
         raise CostgradeError(
             "mixed-dollar-years",

@@ -89,7 +89,8 @@ def read_programmes(
     _check_enough(table, usable, left_out)
     notices += left_out + gaps.unreadable_notices(table, columns, ~past)
 
-    unit, costs = agreed_unit(table, cost_header, found_unit, unit), np.where(usable, costs, np.nan)
+    unit = agreed_unit(table, cost_header, found_unit, unit)
+    costs = np.where(usable, costs, np.nan)
     priced = price(
         table, cost_header, names, costs, unit, year_header=year_header, index=index, base_year=base_year
     )
