@@ -1,11 +1,13 @@
-"""Numbers and lists as people read them."""
+"""Numbers and lists as people read them, and names as they spell them."""
 
 import math
 import re
+import unicodedata
 from collections.abc import Collection, Iterable
 
 # These would let a name redraw a terminal, break an SVG, or reorder the figures beside it.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"))
 
 
 def plain(text: str) -> str:
@@ -42,13 +44,25 @@ def listing(names: Iterable[str], most: int = 12) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
+def trimmed(text: str) -> str:
+    """Without surrounding spaces or invisible characters."""
+    return (text if text.isascii() else text.translate(_INVISIBLE)).strip()
+
+
+def key(text: str) -> str:
+    """What two spellings of one name share, whatever their case, spacing and Unicode form."""
+    return "".join(unicodedata.normalize("NFKC", trimmed(text)).casefold().split())
+
+
+def words(header: str) -> list[str]:
+    """'startYear', 'start_year' and 'Start year' give the same words."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", header))
+    return re.findall(r"[^\W\d_]+|\d+|[#/]", spaced.casefold())
+
+
 def spelling(given: str, known: Collection[str]) -> str:
-    """The known name that differs from `given` only in case or spacing, or else `given`."""
-
-    def loose(name: str) -> str:
-        return "".join(name.casefold().split())
-
-    return given if given in known else next((name for name in known if loose(name) == loose(given)), given)
+    """The known name with the same `key` as `given`, or else `given`."""
+    return given if given in known else next((name for name in known if key(name) == key(given)), given)
 
 
 def counted(count: int, noun: str) -> str:

@@ -9,12 +9,11 @@ from costgrade.core.arrays import Floats
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
 from costgrade.core.place import Place
-from costgrade.core.text import counted, listing
+from costgrade.core.text import counted, key, listing
 from costgrade.grading.boundaries import equal_count_cuts
 from costgrade.grading.indicator import Indicator
 from costgrade.grading.scheme import MOST_GRADES, Grade, Scheme
 from costgrade.studies.result import Result, paths_among
-from costgrade.tables.cells import key
 from costgrade.tables.grading_sheets import origin_of
 from costgrade.tables.reader import Source, read_table
 from costgrade.tables.scheme import read_scheme

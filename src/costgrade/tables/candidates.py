@@ -9,12 +9,11 @@ from costgrade.core.dataset import DriverKind
 from costgrade.core.domain import Domain, Span
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
-from costgrade.core.text import counted
+from costgrade.core.text import counted, key, words
 from costgrade.tables import gaps
-from costgrade.tables.cells import key
 from costgrade.tables.dates import could_be_day_counts
 from costgrade.tables.drivers import DriverColumn, count_kinds, kind_of, read_driver, why_not_a_driver
-from costgrade.tables.headers import says_currency, says_event, words
+from costgrade.tables.headers import says_currency, says_event
 from costgrade.tables.table import Table
 from costgrade.tables.units import is_currency, is_money, same_unit
 
@@ -58,7 +57,7 @@ def find_drivers(
             )
             continue
         columns[header] = column
-        notices += _doubts(table, header, kind)
+        notices += _doubts(table, column)
     columns, sparse = gaps.without_sparse_columns(table, columns, past)
     return columns, notices + sparse
 
@@ -87,7 +86,8 @@ def _check_one_currency(table: Table, header: str, past: Sequence[int]) -> None:
         )
 
 
-def _doubts(table: Table, header: str, kind: DriverKind) -> list[Notice]:
+def _doubts(table: Table, column: DriverColumn) -> list[Notice]:
+    header, kind = column.header, column.kind
     if table.columns[header].hidden:
         code = "hidden-column"
         message = (
@@ -99,7 +99,7 @@ def _doubts(table: Table, header: str, kind: DriverKind) -> list[Notice]:
             f"'{header}' is used as a driver, but looks like another cost. "
             "If it is not known before a programme starts, leave it out with --ignore."
         )
-    elif kind == "number" and says_event(header) and could_be_day_counts(table.numbers(header).values):
+    elif column.numbers is not None and says_event(header) and could_be_day_counts(column.numbers):
         code = "day-counts"
         message = (
             f"'{header}' is read as a quantity, but its numbers look like Excel's day counts. "

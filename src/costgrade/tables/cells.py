@@ -2,13 +2,13 @@
 
 import datetime
 import re
-import unicodedata
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
 from costgrade.core.place import Place
+from costgrade.core.text import trimmed
 from costgrade.tables.formulas import Formulas
 
 MOST_ROWS = 100_000
@@ -17,7 +17,6 @@ MOST_LINES = MOST_ROWS + 1_000  # leaves room for titles, the header and footnot
 
 UNSAVED_FORMULA = "#NOT CALCULATED!"
 
-_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"))
 _PLACEHOLDER = re.compile(
     r"n\.?[/ ]?a\.?|nan|null|<na>|tb[acd]|t\.b\.[acd]\.?|unk(nown)?|missing|pending|no data"
     r"|not (available|applicable|known)|[-–\u2014?.…]+",
@@ -68,10 +67,6 @@ class Grid:
         return Place(self.origin.source, self.origin.sheet, number, None if column is None else column + 1)
 
 
-def trimmed(text: str) -> str:
-    return (text if text.isascii() else text.translate(_INVISIBLE)).strip()
-
-
 def to_cell(value: object) -> Cell:
     """A value from a workbook or a data frame."""
     if value is None:
@@ -91,11 +86,6 @@ def cell_text(cell: Cell) -> str:
     if isinstance(cell, Amount):
         return cell_text(cell.value)
     return f"{cell:.15g}" if isinstance(cell, float) else str(cell)
-
-
-def key(text: str) -> str:
-    """What two spellings of one name share, whatever their case, spacing and Unicode form."""
-    return "".join(unicodedata.normalize("NFKC", trimmed(text)).casefold().split())
 
 
 def is_placeholder(text: str) -> bool:

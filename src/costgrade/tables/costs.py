@@ -7,8 +7,8 @@ import numpy as np
 from costgrade.core.arrays import Floats
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
-from costgrade.core.text import listing
-from costgrade.tables.cells import Amount, is_placeholder, key
+from costgrade.core.text import key, listing
+from costgrade.tables.cells import Amount, is_placeholder
 from costgrade.tables.table import Table
 from costgrade.tables.units import has_scale, is_currency, unit_in_header, without_year
 

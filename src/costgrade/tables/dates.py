@@ -10,8 +10,8 @@ import numpy as np
 from costgrade.core.arrays import Floats
 from costgrade.core.domain import Span
 from costgrade.core.errors import CostgradeError
+from costgrade.core.text import words
 from costgrade.tables.cells import Cell
-from costgrade.tables.headers import words
 from costgrade.tables.numbers import NumberColumn
 from costgrade.tables.table import Table
 from costgrade.tables.units import full_year

@@ -10,7 +10,8 @@ from costgrade.core.errors import CostgradeError
 from costgrade.core.files import Upload
 from costgrade.core.notices import Notice
 from costgrade.core.place import Place
-from costgrade.tables.cells import MOST_LINES, Cell, Grid, Line, check_size, trimmed
+from costgrade.core.text import trimmed
+from costgrade.tables.cells import MOST_LINES, Cell, Grid, Line, check_size
 from costgrade.tables.fixed_width import split_fixed_width
 from costgrade.tables.interchange import read_interchange_grid
 

@@ -9,7 +9,8 @@ import numpy as np
 from costgrade.core.arrays import Bools, Floats, Labels
 from costgrade.core.dataset import DriverKind
 from costgrade.core.domain import Choices, Span
-from costgrade.tables.cells import is_missing, key
+from costgrade.core.text import key
+from costgrade.tables.cells import is_missing
 from costgrade.tables.dates import is_date, like_past_years, read_years
 from costgrade.tables.headers import may_say_identifier, says_date, says_identifier, says_name, says_notes
 from costgrade.tables.table import Table

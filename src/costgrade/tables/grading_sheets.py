@@ -2,8 +2,9 @@
 
 import re
 
+from costgrade.core.text import words
 from costgrade.grading.origin import Origin
-from costgrade.tables.headers import says_notes, words
+from costgrade.tables.headers import says_notes
 from costgrade.tables.table import Table
 
 _REMARKS = {"source", "sources", "reference", "references", "rationale", "owner", "status"}

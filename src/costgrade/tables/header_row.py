@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from statistics import median_high
 
 from costgrade.core.errors import CostgradeError
-from costgrade.tables.cells import Cell, Grid, Line, cell_text, is_missing, key
+from costgrade.core.text import key
+from costgrade.tables.cells import Cell, Grid, Line, cell_text, is_missing
 from costgrade.tables.clutter import has_number
 from costgrade.tables.numbers import read_number
 from costgrade.tables.units import is_unit

@@ -1,7 +1,8 @@
 """What a column's header says about it, judged by whole words."""
 
 import re
-import unicodedata
+
+from costgrade.core.text import words
 
 _NUMBERED = (
     "serial|row|line|item|part|project|programme|program|contract|ref|reference|case|record|id|job|s|sl|sr"
@@ -19,12 +20,6 @@ _EVENT = re.compile(
     r"(.* )?(start|end|finish|launch|flight|deliver|award|complet|sign|ioc)(y|e?d|ion)?( on)?"
 )
 _RATE = re.compile(r"\b(per|a|man|staff|person|work|to) (year|date)|/ year|fy \d|year \d")
-
-
-def words(header: str) -> list[str]:
-    """'startYear', 'start_year' and 'Start year' give the same words."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", header))
-    return re.findall(r"[^\W\d_]+|\d+|[#/]", spaced.casefold())
 
 
 def _says(pattern: re.Pattern[str], header: str) -> bool:

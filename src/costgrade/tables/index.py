@@ -9,10 +9,10 @@ from costgrade.core.arrays import Floats
 from costgrade.core.dataset import Entered
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
-from costgrade.core.text import counted, listing
+from costgrade.core.text import counted, listing, words
 from costgrade.tables.cells import MOST_COLUMNS
 from costgrade.tables.dates import read_years
-from costgrade.tables.headers import says_date, words
+from costgrade.tables.headers import says_date
 from costgrade.tables.reader import Source, read_table
 from costgrade.tables.table import Table
 

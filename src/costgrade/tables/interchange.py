@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from costgrade.core.place import Place
-from costgrade.tables.cells import MOST_LINES, Cell, Grid, Line, check_size, trimmed
+from costgrade.core.text import trimmed
+from costgrade.tables.cells import MOST_LINES, Cell, Grid, Line, check_size
 
 _DIF_START = re.compile(r"TABLE\s+0,1\s")
 _SYLK_START = re.compile(r"ID;P[^;\r\n]*(;[NE])*\s+[A-Z]{1,2};")

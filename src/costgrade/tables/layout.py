@@ -8,8 +8,8 @@ from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
 from costgrade.core.place import column_letters
 from costgrade.core.provenance import Fingerprint
-from costgrade.core.text import listing
-from costgrade.tables.cells import Grid, Line, cell_text, check_size, key
+from costgrade.core.text import key, listing
+from costgrade.tables.cells import Grid, Line, cell_text, check_size
 from costgrade.tables.clutter import has_number, left_out, without_remarks
 from costgrade.tables.header_row import find_header, first_line_header
 from costgrade.tables.table import Column, Table

@@ -6,8 +6,7 @@ from collections.abc import Collection, Sequence
 
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
-from costgrade.core.text import listing
-from costgrade.tables.cells import key
+from costgrade.core.text import key, listing
 from costgrade.tables.drivers import count_kinds, is_identifier, seldom_repeats
 from costgrade.tables.headers import says_name, says_notes
 from costgrade.tables.table import Table

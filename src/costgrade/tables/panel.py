@@ -5,13 +5,12 @@ from collections.abc import Mapping
 
 from costgrade.core.errors import CostgradeError
 from costgrade.core.place import Place
-from costgrade.core.text import listing
+from costgrade.core.text import listing, words
 from costgrade.grading.clouds import WORDS, Cloud
 from costgrade.grading.scheme import Scheme
 from costgrade.grading.weights import Panel
 from costgrade.tables.cells import is_missing
 from costgrade.tables.grading_sheets import origin_of, says_remarks
-from costgrade.tables.headers import words
 from costgrade.tables.numbers import read_number
 from costgrade.tables.reader import Source, read_table
 from costgrade.tables.scheme_columns import holds_scheme

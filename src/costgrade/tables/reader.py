@@ -11,8 +11,8 @@ from costgrade.core.files import FilePath, Upload, read_file
 from costgrade.core.notices import Notice
 from costgrade.core.place import Place
 from costgrade.core.provenance import fingerprint_of
-from costgrade.core.text import listing
-from costgrade.tables.cells import Grid, key
+from costgrade.core.text import key, listing
+from costgrade.tables.cells import Grid
 from costgrade.tables.delimited import read_text_grid
 from costgrade.tables.frames import read_frame
 from costgrade.tables.layout import RowKind, build_table

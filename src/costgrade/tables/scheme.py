@@ -6,11 +6,10 @@ from itertools import pairwise
 
 from costgrade.core.errors import CostgradeError
 from costgrade.core.place import Place
-from costgrade.core.text import listing
+from costgrade.core.text import key, listing
 from costgrade.grading.indicator import Indicator, Path
 from costgrade.grading.origin import Origin
 from costgrade.grading.scheme import MOST_INDICATORS, MOST_LEVELS, Grade, Group, Scheme, weightless_error
-from costgrade.tables.cells import key
 from costgrade.tables.grading_sheets import in_points, origin_of
 from costgrade.tables.numbers import read_numbers
 from costgrade.tables.reader import Source, read_table

@@ -6,10 +6,10 @@ from functools import cached_property
 from costgrade.core.arrays import Floats
 from costgrade.core.errors import CostgradeError
 from costgrade.core.place import Place
-from costgrade.core.text import listing
+from costgrade.core.text import key, listing
 from costgrade.grading.indicator import Notes
 from costgrade.grading.scheme import MOST_GRADES
-from costgrade.tables.cells import Cell, cell_text, is_missing, key
+from costgrade.tables.cells import Cell, cell_text, is_missing
 from costgrade.tables.grading_sheets import says_remarks, unguarded
 from costgrade.tables.numbers import Reading
 from costgrade.tables.table import Table

@@ -8,14 +8,14 @@ import numpy as np
 from costgrade.core.arrays import Floats
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
-from costgrade.core.text import listing
+from costgrade.core.text import key, listing, words
 from costgrade.grading.indicator import Indicator
 from costgrade.grading.origin import Origin
 from costgrade.grading.scheme import Scheme
 from costgrade.grading.subjects import Subjects
-from costgrade.tables.cells import is_missing, key
+from costgrade.tables.cells import is_missing
 from costgrade.tables.grading_sheets import in_points, origin_of, says_remarks
-from costgrade.tables.headers import says_date, says_identifier, says_name, words
+from costgrade.tables.headers import says_date, says_identifier, says_name
 from costgrade.tables.names import name_column, row_names
 from costgrade.tables.numbers import NumberColumn
 from costgrade.tables.reader import Source, read_table

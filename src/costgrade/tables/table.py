@@ -8,8 +8,8 @@ from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
 from costgrade.core.place import Place
 from costgrade.core.provenance import Fingerprint
-from costgrade.core.text import listing
-from costgrade.tables.cells import UNSAVED_FORMULA, Cell, cell_text, key
+from costgrade.core.text import key, listing
+from costgrade.tables.cells import UNSAVED_FORMULA, Cell, cell_text
 from costgrade.tables.headers import says_identifier, says_name
 from costgrade.tables.numbers import (
     DecimalMark,
