@@ -1,11 +1,17 @@
 """Input held in memory, and output that is written whole or not at all."""
 
+import hashlib
+import io
 import os
 import secrets
 import shutil
 import zipfile
+import zlib
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
@@ -14,9 +20,12 @@ from costgrade.core.place import Place
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
-WORKBOOK_MARK = "Written by costgrade"
+_MARK = "Written by costgrade"
+# The clock would make every file different.
+WORKBOOK_PROPERTIES = {"created": datetime(2000, 1, 1), "comments": _MARK}
 
-_TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls"}
+_PROPERTIES = "docProps/core.xml"
+_TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"}
 
 
 @dataclass(frozen=True)
@@ -61,7 +70,7 @@ def check_outputs(outputs: Iterable[tuple[FilePath, str]], inputs: Iterable[File
         elif output.suffix.lower() in _TABLE_SUFFIXES - {suffix} and output.exists():
             problem = f"This would replace a table with a {suffix} file."
         elif _is_users_workbook(output):
-            problem = "This would replace a workbook that costgrade did not write, with all its sheets."
+            problem = "This would replace a workbook that costgrade did not write, or that may have been edited since."
         elif not output.resolve().parent.is_dir():
             problem = "The folder for this output does not exist."
         else:
@@ -71,19 +80,28 @@ def check_outputs(outputs: Iterable[tuple[FilePath, str]], inputs: Iterable[File
 
 
 def write_files(contents: Mapping[FilePath, bytes]) -> None:
-    """Write every file beside its destination first, so that a failure leaves the old ones as they were."""
+    """Write all of the files or, if one cannot be written, leave every one as it was.
+
+    `contents` gives the bytes for each path.
+    """
     drafts: dict[Path, Path] = {}
+    backups: dict[Path, Path] = {}
     target = Path()
     try:
-        for path, content in contents.items():
-            target = Path(path).resolve()
-            drafts[target] = target.with_name(f".costgrade-{secrets.token_hex(6)}.tmp")
-            drafts[target].touch(exist_ok=False)
-            if target.exists():
-                shutil.copymode(target, drafts[target])
-            drafts[target].write_bytes(content)
-        for target, draft in drafts.items():
-            draft.replace(target)
+        with ExitStack() as tidy, ExitStack() as undo:
+            for path, content in contents.items():
+                target = Path(path).resolve()
+                if target.is_file():
+                    with target.open("r+b") as old:  # fails now if the file is locked or read-only
+                        backups[target] = _write_beside(target, old.read(), tidy)
+                    shutil.copystat(target, backups[target])
+                drafts[target] = _write_beside(target, content, tidy)
+            for target, draft in drafts.items():
+                draft.replace(target)
+                undo.callback(
+                    partial(backups[target].replace, target) if target in backups else target.unlink
+                )
+            undo.pop_all()
     except OSError as error:
         raise CostgradeError(
             "unwritable-file",
@@ -91,20 +109,49 @@ def write_files(contents: Mapping[FilePath, bytes]) -> None:
             "Close it if it is open in another program, or choose another place.",
             Place(str(target)),
         ) from error
-    finally:
-        for draft in filter(Path.exists, drafts.values()):
-            draft.unlink()
+
+
+def _write_beside(target: Path, content: bytes, tidy: ExitStack) -> Path:
+    """A temporary file with the target's permissions, which `tidy` removes."""
+    path = target.with_name(f".costgrade-{secrets.token_hex(6)}.tmp")
+    path.touch(exist_ok=False)
+    tidy.callback(path.unlink, missing_ok=True)
+    if target.exists():
+        shutil.copymode(target, path)
+    path.write_bytes(content)
+    return path
+
+
+def seal_workbook(content: bytes) -> bytes:
+    """Add a checksum of a workbook's parts to its properties, so that a later edit shows.
+
+    `content` is an XLSX file written with `WORKBOOK_PROPERTIES`.
+    """
+    sealed = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as source, zipfile.ZipFile(sealed, "w") as copy:
+        properties = source.read(_PROPERTIES).replace(_MARK.encode(), _seal(source))
+        for part in source.infolist():
+            copy.writestr(part, properties if part.filename == _PROPERTIES else source.read(part))
+    return sealed.getvalue()
+
+
+def _seal(archive: zipfile.ZipFile) -> bytes:
+    parts = sorted((part.filename, part.file_size, part.CRC) for part in archive.infolist())
+    listed = ascii([part for part in parts if part[0] != _PROPERTIES])
+    return f"{_MARK}, checksum {hashlib.sha256(listed.encode()).hexdigest()[:16]}".encode()
 
 
 def _is_users_workbook(path: Path) -> bool:
-    """Asked to write into their own workbook, people expect a sheet to be added."""
-    if not path.is_file() or not zipfile.is_zipfile(path):
+    """Any workbook but one that is still as it was sealed. One saved with a password is not a zip file."""
+    if not path.is_file() or not path.stat().st_size:
         return False
     try:
-        with zipfile.ZipFile(path) as archive, archive.open("docProps/core.xml") as properties:
-            return WORKBOOK_MARK.encode() not in properties.read(2**16)
-    except (KeyError, zipfile.BadZipFile):
-        return True
+        with zipfile.ZipFile(path) as archive, archive.open(_PROPERTIES) as properties:
+            return _seal(archive) not in properties.read(2**16)
+    except PermissionError:
+        return False  # write_files cannot open it either, and says so
+    except (KeyError, OSError, RuntimeError, zipfile.BadZipFile, zlib.error):
+        return path.suffix.lower() == ".xlsx" or zipfile.is_zipfile(path)
 
 
 def _same_file(first: Path, second: Path) -> bool:

@@ -5,12 +5,11 @@ import math
 import textwrap
 import unicodedata
 from collections.abc import Mapping, Sequence
-from datetime import datetime
 from typing import Any, TypeAlias
 
 from xlsxwriter import Workbook
 
-from costgrade.core.files import WORKBOOK_MARK
+from costgrade.core.files import WORKBOOK_PROPERTIES, seal_workbook
 from costgrade.core.place import column_letters
 from costgrade.core.text import plain
 from costgrade.excel.formulas import ERROR, ROW, Formula
@@ -115,8 +114,7 @@ class Book:
     def __init__(self) -> None:
         self._content = io.BytesIO()
         self._workbook = Workbook(self._content, {"in_memory": True})
-        # The clock would make every file different.
-        self._workbook.set_properties({"created": datetime(2000, 1, 1), "comments": WORKBOOK_MARK})
+        self._workbook.set_properties(WORKBOOK_PROPERTIES)
         self._styles: dict[tuple[tuple[str, object], ...], Any] = {}
 
     def sheet(self, name: str) -> Sheet:
@@ -144,7 +142,7 @@ class Book:
 
     def finish(self) -> bytes:
         self._workbook.close()
-        return self._content.getvalue()
+        return seal_workbook(self._content.getvalue())
 
 
 def range_of(cells: Sequence[Formula]) -> Formula:

@@ -4,7 +4,7 @@ import io
 from pathlib import Path
 
 from costgrade.core.errors import CostgradeError
-from costgrade.core.files import WORKBOOK_MARK, FilePath, check_outputs, write_files
+from costgrade.core.files import WORKBOOK_PROPERTIES, FilePath, check_outputs, seal_workbook, write_files
 from costgrade.core.place import Place
 from costgrade.grading.scheme import Scheme
 from costgrade.tables.scheme_writer import scheme_csv, scheme_rows
@@ -28,7 +28,7 @@ def scheme_workbook(scheme: Scheme) -> bytes:
 
     content = io.BytesIO()
     with Workbook(content, {"in_memory": True}) as book:
-        book.set_properties({"comments": WORKBOOK_MARK})
+        book.set_properties(WORKBOOK_PROPERTIES)
         sheet, bold = book.add_worksheet("Scheme"), book.add_format({"bold": True})
         for row, cells in enumerate(scheme_rows(scheme)):
             for column, cell in enumerate(cells):
@@ -38,4 +38,4 @@ def scheme_workbook(scheme: Scheme) -> bytes:
                     sheet.write_string(row, column, str(cell), None if row else bold)
         sheet.freeze_panes(1, 1)
         sheet.autofit(_WIDEST)
-    return content.getvalue()
+    return seal_workbook(content.getvalue())
