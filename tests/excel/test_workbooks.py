@@ -29,7 +29,7 @@ def words(sheet):
 
 
 def tidy(content, sheet):
-    return pd.read_excel(io.BytesIO(content), sheet)
+    return pd.read_excel(io.BytesIO(content), sheet, engine="openpyxl")
 
 
 @pytest.fixture(scope="module")

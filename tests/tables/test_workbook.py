@@ -1,5 +1,7 @@
 import datetime
 import io
+import subprocess
+import sys
 import zipfile
 
 import openpyxl
@@ -13,6 +15,7 @@ from costgrade.core.files import Upload
 from costgrade.tables.programmes import read_new_rows, read_programmes
 from costgrade.tables.reader import read_table
 from costgrade.tables.workbook import MOST_UNPACKED_BYTES
+from tests.samples import UAV
 
 ROWS = [
     ["name", "type", "mass", "cost"],
@@ -165,14 +168,15 @@ def test_past_and_new_rows_on_sheets_of_one_workbook():
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"\xd0\xcf\x11\xe0" + bytes(600), r"old \.xls format"),
+        (b"\xd0\xcf\x11\xe0" + bytes(600), "damaged"),
         (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "encrypted"),
-        (archive({"content.xml": "<a/>"}), r"\.ods format"),
+        (archive({"table.csv": "a,b"}), "zip format"),
+        (archive({"mimetype": "", "META-INF/manifest.xml": "<a><m:encryption-data/></a>"}), "encrypted"),
         (archive({"[Content_Types].xml": "<broken"}), "damaged"),
         (saved(workbook()).content[:900], "damaged"),
         (saved(workbook(Blank=[])).content, "empty"),
     ],
-    ids=["xls", "encrypted", "ods", "broken", "cut short", "empty"],
+    ids=["xls", "encrypted", "zip", "encrypted ods", "broken", "cut short", "empty"],
 )
 def test_other_files_are_refused_clearly(content, message):
     with pytest.raises(CostgradeError, match=message):
@@ -299,3 +303,106 @@ def test_a_workbook_is_replaced_only_if_costgrade_wrote_it(tmp_path):
     with pytest.raises(CostgradeError, match="did not write"):
         costgrade.write_workbook(result, tmp_path / "theirs.xlsx")
     assert (tmp_path / "theirs.xlsx").read_bytes() == theirs
+
+
+def rewritten(file, *changes):
+    """With each (old, new) replaced in every part."""
+    with zipfile.ZipFile(io.BytesIO(file.content)) as original:
+        parts = {name: original.read(name).decode() for name in original.namelist()}
+    for old, new in changes:
+        assert any(old in part for part in parts.values())
+        parts = {name: part.replace(old, new) for name, part in parts.items()}
+    return Upload(file.name, archive(parts))
+
+
+def test_a_strict_workbook_keeps_its_values_and_formats():
+    usual, strict = "http://schemas.openxmlformats.org", "http://purl.oclc.org/ooxml"
+    file = rewritten(
+        formatted("Cost", [3, 5, 6, 9], '"$"0"M"'),
+        (f"{usual}/spreadsheetml/2006/main", f"{strict}/spreadsheetml/main"),
+        (f"{usual}/officeDocument/2006/relationships", f"{strict}/officeDocument/relationships"),
+    )
+    past = read_programmes(file).past
+    assert (past.cost.tolist(), past.money.unit) == ([3, 5, 6, 9], "$M")
+
+
+def test_a_style_that_says_nothing_is_not_damage():
+    file = rewritten(calculated(), ("</fills>", "<fill/></fills>"))
+    assert read_programmes(file).past.cost.tolist() == COSTS
+
+
+@pytest.mark.parametrize("row", ['<row hidden="1" r="3"', "<row\n r='3' hidden='true'", '<row hidden="1"'])
+def test_a_hidden_row_is_found_however_its_xml_is_written(row):
+    (notice,) = read_programmes(rewritten(calculated(), ('<row r="3"', row))).notices
+    assert (notice.code, notice.place.row) == ("hidden-rows", 3)
+
+
+def test_a_workbook_that_declares_entities_is_refused():
+    file = rewritten(calculated(), ("<worksheet ", '<!DOCTYPE a [<!ENTITY b "c">]><worksheet '))
+    with pytest.raises(CostgradeError, match="damaged"):
+        read_table(file)
+
+
+@pytest.mark.parametrize(
+    ("number_format", "hours"), [("[h]:mm", [1.5, 30, 250]), ("h:mm:ss", [1.5, 0.25, 23])]
+)
+def test_a_span_of_time_is_a_number_of_hours(number_format, hours):
+    book = workbook(Past=[["run", "cost"], *([each / 24, 1] for each in hours)])
+    for cell in book.active["A"]:
+        cell.number_format = number_format
+    column = read_table(saved(book)).numbers("run")
+    assert (column.values.tolist(), column.unit) == (hours, "h")
+
+
+def test_days_are_counted_from_the_workbooks_own_first_day():
+    day = datetime.date(2020, 7, 2)
+    count = (day - datetime.date(1904, 1, 1)).days
+    book = workbook(Past=[["start date", "end", "cost"], *([count + 9 * n, day, n + 1] for n in range(4))])
+    book.epoch = datetime.datetime(1904, 1, 1)
+    numbers = read_programmes(saved(book), drivers=["start date", "end"]).past.rows.numbers
+    assert numbers["start date"][0] == numbers["end"][0] == 2020.5
+
+
+@pytest.mark.parametrize(
+    ("formula", "leaks"),
+    [
+        ("D2:D7/C2:C7", True),
+        ("Sheet1!$D$2:$D$7/C2:C7", True),
+        ("Past[cost]/Past[mass]", True),
+        ("C2:C7^2", False),
+        ("C2:C7/$D$2", False),
+        ('C2:C7*LEN("D2:D7")', False),
+    ],
+)
+def test_an_array_formula_that_uses_the_cost_is_not_a_driver(formula, leaks):
+    values = [(f"E{row}", row**2) for row in range(3, 8)]
+    file = calculated(("E2", formula, 4), cells=[("E1", "e"), *values])
+    file = rewritten(file, ("<f>", '<f t="array" ref="E2:E7">'))
+    assert ("e" in read_programmes(file).past.drivers) != leaks
+
+
+@pytest.mark.parametrize(
+    ("header", "formula"),
+    [
+        ("cost [kEUR]", "=Past[[#This Row],[cost '[kEUR']]]/Past[[#This Row],[mass]]"),
+        ("Owner's cost #1", "=2*Past[[#This Row],[Owner''s cost '#1]]"),
+        ("cost", "=SUM(C{0}:D{0})"),
+    ],
+)
+def test_the_cost_is_recognised_in_a_table_reference_or_a_range(header, formula):
+    formulas = [(f"E{row}", formula.format(row), row**2) for row in range(2, 8)]
+    read = read_programmes(calculated(*formulas, cells=[("D1", header), ("E1", "e")]))
+    assert list(read.past.drivers) == ["type", "mass"]
+
+
+def test_a_stray_value_is_left_out_unless_it_makes_the_sheet_vast():
+    assert read_programmes(calculated(cells=[("A1048576", "end")])).past.cost.tolist() == COSTS
+    with pytest.raises(CostgradeError, match="reach as far as XFD1048576, span more than the limit"):
+        read_table(calculated(cells=[("XFD1048576", "end")]))
+
+
+def test_reading_text_imports_no_workbook_library():
+    program = "import sys, costgrade; costgrade.estimate(sys.argv[1]); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", program, UAV], text=True).split()
+    assert "costgrade.tables.reader" in modules
+    assert not {"openpyxl", "python_calamine", "xlrd", "xlsxwriter"} & set(modules)

@@ -16,6 +16,7 @@ MOST_COLUMNS = 500
 MOST_LINES = MOST_ROWS + 1_000  # leaves room for titles, the header and footnotes
 
 UNSAVED_FORMULA = "#NOT CALCULATED!"
+DAY_ZERO = datetime.date(1899, 12, 30)  # from which most workbooks count days
 
 _PLACEHOLDER = re.compile(
     r"n\.?[/ ]?a\.?|nan|null|<na>|tb[acd]|t\.b\.[acd]\.?|unk(nown)?|missing|pending|no data"
@@ -52,7 +53,10 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Grid:
-    """One sheet's cells. `merged` holds the (row number, column index) of cells that repeat the one above."""
+    """One sheet's cells. `merged` holds the (row number, column index) of cells that repeat the one above.
+
+    `categorical` holds the columns that a data frame declares to be labels.
+    """
 
     origin: Place
     lines: list[Line]
@@ -62,13 +66,15 @@ class Grid:
     hidden_columns: frozenset[int] = frozenset()
     formulas: Formulas = field(default_factory=Formulas)
     notices: tuple[Notice, ...] = ()
+    day_zero: datetime.date = DAY_ZERO
+    categorical: frozenset[int] = frozenset()
 
     def place(self, number: int | None, column: int | None = None) -> Place:
         return Place(self.origin.source, self.origin.sheet, number, None if column is None else column + 1)
 
 
 def to_cell(value: object) -> Cell:
-    """A value from a workbook or a data frame."""
+    """A value from a workbook or a data frame. A span of time, or a time of day, is a number of hours."""
     if value is None:
         return ""
     if isinstance(value, bool):
@@ -79,6 +85,10 @@ def to_cell(value: object) -> Cell:
         return value.date()
     if isinstance(value, int | float | datetime.date):
         return value
+    if isinstance(value, datetime.time):
+        value = datetime.datetime.combine(datetime.date.min, value, None) - datetime.datetime.min
+    if isinstance(value, datetime.timedelta):
+        return Amount(value.total_seconds() / 3600, "h")
     return trimmed(str(value))
 
 

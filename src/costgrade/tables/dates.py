@@ -39,7 +39,6 @@ _FORMS = [
         r"(?P<year>\d{4})年",
     )
 ]
-_EXCEL_DAY_ZERO = datetime.date(1899, 12, 30)
 
 
 def is_date(cell: Cell) -> bool:
@@ -64,7 +63,7 @@ def read_years(table: Table, header: str) -> NumberColumn:
     numbers = table.numbers(header)
     values = numbers.values.copy()
     for row in np.flatnonzero(values >= 10_000).tolist():
-        values[row] = _from_serial(values[row], "date" in words(header))
+        values[row] = _from_serial(values[row], table.day_zero if "date" in words(header) else None)
     day_first = _day_first(table, header)
     typed = {row: _decimal_year(cells[row], day_first) for row in numbers.unreadable}
     for row, year in typed.items():
@@ -103,9 +102,9 @@ def like_past_years(years: Floats, past: Span) -> Floats:
     return np.where(years > 1800, years - _century(middle), years)
 
 
-def _from_serial(value: float, counts_days: bool) -> float:
-    if counts_days and value < 100_000:
-        return _of_date(_EXCEL_DAY_ZERO + datetime.timedelta(days=int(value)))
+def _from_serial(value: float, day_zero: datetime.date | None) -> float:
+    if day_zero and value < 100_000:
+        return _of_date(day_zero + datetime.timedelta(days=int(value)))
     digits = f"{value:.0f}"
     year = _of_parts(digits[:4], digits[4:6], digits[6:] or "1") if len(digits) in (6, 8) else None
     return np.nan if year is None else year

@@ -51,6 +51,7 @@ def build_table(
             frozenset(number for number, merged_column in grid.merged if merged_column == column),
             column in grid.hidden_columns,
             grid.formulas.computed_from(column, names, len(body)),
+            column in grid.categorical,
         )
         for column, name in sorted(names.items())
     }
@@ -63,6 +64,7 @@ def build_table(
         default_mark="." if from_python or grid.delimiter == "," else None,
         titles=tuple(" ".join(map(cell_text, line.filled())) for line in above),
         notices=(*grid.notices, *titles, *remarks, *totals, *unheaded, *_hidden_rows(grid, body)),
+        day_zero=grid.day_zero,
     )
 
 

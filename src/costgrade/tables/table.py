@@ -1,5 +1,6 @@
 """A header and its rows, each cell traceable to its place in the file."""
 
+import datetime
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,7 +10,7 @@ from costgrade.core.notices import Notice
 from costgrade.core.place import Place
 from costgrade.core.provenance import Fingerprint
 from costgrade.core.text import key, listing
-from costgrade.tables.cells import UNSAVED_FORMULA, Cell, cell_text
+from costgrade.tables.cells import DAY_ZERO, UNSAVED_FORMULA, Cell, cell_text
 from costgrade.tables.headers import says_identifier, says_name
 from costgrade.tables.numbers import (
     DecimalMark,
@@ -31,6 +32,7 @@ class Column:
     merged: frozenset[int] = frozenset()
     hidden: bool = False
     computed_from: frozenset[str] = frozenset()
+    categorical: bool = False
 
     @cached_property
     def readings(self) -> list[Reading | None]:
@@ -50,6 +52,7 @@ class Table:
     titles: tuple[str, ...] = ()
     notices: tuple[Notice, ...] = ()
     sheet_names: tuple[str, ...] = ()
+    day_zero: datetime.date = DAY_ZERO
     whole: "Table | None" = field(default=None, repr=False)
 
     def __len__(self) -> int:
