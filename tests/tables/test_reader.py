@@ -43,7 +43,10 @@ def test_excels_delimited_formats(encoding, delimiter, newline):
         ("São João £", "cp1252"),
         ("Müller", "utf-8"),
         ("翼龙", "utf-8"),
+        ("Hélicoptère Ångström", "cp1252"),
         ("翼龙", "gb2312"),
+        ("翼龍", "gbk"),
+        ("朱镕基", "gbk"),
     ],
 )
 def test_letters_beyond_ascii(name, encoding):

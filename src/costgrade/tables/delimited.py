@@ -18,7 +18,7 @@ from costgrade.tables.interchange import read_interchange_grid
 _DELIMITERS = ",;\t"
 _UNICODE = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 # A small table is too little text to tell more code pages apart: allowing the Mac or DOS one turns € into a letter.
-_CODE_PAGES = {"cp1252": "Windows Western", "latin_1": "Western", "gb2312": "Simplified Chinese"}
+_CODE_PAGES = {"cp1252": "Windows Western", "latin_1": "Western", "gb18030": "Chinese (GBK)"}
 _HINT = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _OTHER_FORMAT = re.compile(
     r"\s*(<\?xml|<!doctype|<html|<table|MIME-Version|%PDF|\[\s*\{|\{\s*\")", re.IGNORECASE
@@ -31,7 +31,9 @@ def read_text_grid(file: Upload) -> Grid:
     from charset_normalizer import from_bytes
 
     origin = Place(file.name)
-    match = from_bytes(file.content, cp_isolation=[*_UNICODE, *_CODE_PAGES], threshold=0.5).best()
+    # An accented letter and the plain one after it also spell a rare Chinese character: Hélicoptère is valid GBK.
+    pages = [page for page in _CODE_PAGES if page != "gb18030" or re.search(rb"[\x80-\xff]{2}", file.content)]
+    match = from_bytes(file.content, cp_isolation=[*_UNICODE, *pages], threshold=0.5).best()
     if match is None or "\0" in str(match):
         problem = "This file holds binary data, and is neither text nor a workbook."
         raise CostgradeError("unreadable-table", problem, _SAVE_AS, origin)
