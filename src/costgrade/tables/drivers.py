@@ -1,5 +1,6 @@
 """Tell what kind of driver a column holds, and read it as that kind."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,12 +10,13 @@ import numpy as np
 from costgrade.core.arrays import Bools, Floats, Labels
 from costgrade.core.dataset import DriverKind
 from costgrade.core.domain import Choices, Span
-from costgrade.core.text import key
+from costgrade.core.errors import CostgradeError
+from costgrade.core.text import key, words
 from costgrade.tables.cells import is_missing
 from costgrade.tables.dates import is_date, like_past_years, read_years
 from costgrade.tables.headers import may_say_identifier, says_date, says_identifier, says_name, says_notes
 from costgrade.tables.table import Table
-from costgrade.tables.units import is_unit
+from costgrade.tables.units import MEASURE, is_currency, is_money, is_unit, same_unit, unit_in_header
 
 _FLAGS = {"yes": 1.0, "y": 1.0, "true": 1.0, "1": 1.0, "no": 0.0, "n": 0.0, "false": 0.0, "0": 0.0}
 _TICKS = set("x✓✔√")
@@ -37,6 +39,8 @@ class DriverColumn:
 def count_kinds(table: Table, header: str) -> Counter[DriverKind]:
     """How many cells hold numbers, dates and other text. Placeholders and errors count as none of them."""
     column = table.columns[header]
+    if column.categorical:
+        return Counter({"category": sum(not is_missing(text) for text in table.texts(header))})
     others = Counter(cell for cell, reading in zip(column.cells, column.readings, strict=True) if not reading)
     counts: Counter[DriverKind] = Counter({"number": len(table) - others.total()})
     for cell, count in others.items():
@@ -107,7 +111,29 @@ def read_driver(
         values = like_past_years(values, past)
     below_header = table.columns[header].unit
     unit = column.unit or (below_header if is_unit(below_header) else None)
+    if unit and isinstance(past, Span) and not past.unit:
+        _check_header_unit(table, header, unit)
     return DriverColumn(header, kind, np.isnan(values), numbers=values, unit=unit)
+
+
+def _check_header_unit(table: Table, header: str, unit: str) -> None:
+    """Past rows of bare numbers were in the unit that their header gives, as in 'Mass (kg)' or 'mass_kg'."""
+    ending = re.search(rf"[_,] ?({MEASURE})$", header, re.IGNORECASE)
+    stated = unit_in_header(header) or (ending and ending[1])
+    if not stated or same_unit(unit, stated) or (is_currency(unit) and is_money(stated)):
+        return
+    letters = ".*".join(map(re.escape, unit))
+    if len(stated) > 3 and stated.isalpha() and re.match(letters, stated, re.IGNORECASE):  # yr for years
+        return
+    if (parts := words(unit.replace("/", " "))) and set(parts) <= set(words(header)):  # km/h under speed_km_h
+        return
+    readings = table.columns[header].readings
+    raise CostgradeError(
+        "mixed-units",
+        f"'{header}' is in {unit} here, but the past programmes had it in {stated}.",
+        f"Convert it to {stated}, and give the number alone.",
+        table.place(next((row for row, read in enumerate(readings) if read and read.unit), None), header),
+    )
 
 
 def _flags(texts: Sequence[str], lone_n: bool) -> Floats | None:

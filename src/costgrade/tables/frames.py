@@ -16,6 +16,10 @@ from costgrade.tables.table import Table
 _ORIGIN = Place("the data")
 
 
+class _Labels(list[Any]):
+    """The values of a categorical column, which are labels even if they are numbers."""
+
+
 def read_frame(source: object, kind: RowKind) -> Table:
     """The header is row 1, as it would be in a spreadsheet."""
     if isinstance(source, Mapping):
@@ -31,19 +35,31 @@ def read_frame(source: object, kind: RowKind) -> Table:
     lines = [Line(number, list(row)) for number, row in enumerate(rows, 1)]
     lines = [line for line in lines if kind == "to estimate" or line.filled()]
     fingerprint = Fingerprint(_ORIGIN.source, hashlib.sha256(ascii(lines).encode()).hexdigest())
-    return build_table(Grid(_ORIGIN, lines), fingerprint, from_python=True, rows=kind)
+    categorical = frozenset(at for at, (_, values) in enumerate(columns) if isinstance(values, _Labels))
+    return build_table(
+        Grid(_ORIGIN, lines, categorical=categorical), fingerprint, from_python=True, rows=kind
+    )
+
+
+def _listed(column: Any) -> list[Any]:
+    values = column.to_list() if hasattr(column, "to_list") else list(column)
+    # pandas, polars and narwhals name these types category, Categorical and Enum.
+    is_categorical = str(getattr(column, "dtype", "")).lower().startswith(("categor", "enum"))
+    return _Labels(values) if is_categorical else values
 
 
 def _cell(value: object) -> Cell:
     if isinstance(value, np.datetime64):
         value = value.astype("datetime64[D]")
+    elif isinstance(value, np.timedelta64):
+        value = value.astype("timedelta64[us]")  # finer units turn into plain integers
     cell = to_cell(value.item() if isinstance(value, np.generic) else value)
     return "" if cell == "<NA>" else cell
 
 
 def _of_mapping(source: Mapping[Any, Any]) -> list[tuple[object, list[Any]]]:
     lists = {
-        name: list(values.values() if isinstance(values, Mapping) else values)
+        name: _listed(values.values() if isinstance(values, Mapping) else values)
         for name, values in source.items()
         if isinstance(values, Iterable)
         and not isinstance(values, str)
@@ -80,7 +96,7 @@ def _of_frame(source: Any) -> list[tuple[object, list[Any]]]:
     if isinstance(frame, nw.LazyFrame):
         frame = frame.collect()
     check_size(len(frame), len(frame.columns), _ORIGIN)
-    columns = [(series.name, series.to_list()) for series in frame.iter_columns()]
+    columns = [(series.name, _listed(series)) for series in frame.iter_columns()]
     return _of_index(nw.maybe_get_index(frame), frame.columns) + columns
 
 
@@ -90,7 +106,7 @@ def _of_index(index: Any, headers: Sequence[str]) -> list[tuple[object, list[Any
         return []
     levels = [index.get_level_values(level) for level in range(index.nlevels)]
     return [
-        (level.name or "", level.to_list())
+        (level.name or "", _listed(level))
         for level in levels
         if level.name not in headers and (level.name or level.inferred_type == "string")
     ]
