@@ -1,6 +1,8 @@
 """General-purpose regressors from scikit-learn, given the logged, standardised columns that our methods get."""
 
+import statistics
 import warnings
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import ndtri
@@ -32,9 +34,21 @@ PEERS = {
 _WITH_RANGES = (BayesianRidge, ARDRegression, GaussianProcessRegressor)
 
 
+def _filled(rows, training):
+    """With the training median, or the commonest level, in each gap."""
+    numbers, categories = dict(rows.numbers), dict(rows.categories)
+    for name, values in {**training.numbers, **training.categories}.items():
+        if (known := values[~training.missing(name)]).size:
+            columns = numbers if name in numbers else categories
+            usual = np.median(known) if name in numbers else statistics.mode(known.tolist())
+            columns[name] = np.where(rows.missing(name), usual, columns[name])
+    return replace(rows, numbers=numbers, categories=categories)
+
+
 def peer_estimates(name, training, rows, levels):
     """Each row's estimate, and its range at each level where the peer gives a standard deviation."""
-    design = make_design(training, "power")
+    design = make_design(replace(training, rows=_filled(training.rows, training.rows)), "power")
+    rows = _filled(rows, training.rows)
     scaler = standard_scaler(design.x)
     new = scaler(term_values(design.terms, rows))
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning), np.errstate(over="ignore"):

@@ -1,5 +1,7 @@
 """Which rows train and which are estimated. Each function yields pairs of row numbers."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from costgrade.methods.design import make_design
@@ -40,4 +42,33 @@ def upward_splits(table, seed):
             yield generator.permutation(smaller)[:size], generator.permutation(largest)[:MOST_TESTED]
 
 
-SPLITS = {"random": random_splits, "upward": upward_splits}
+def time_splits(table, seed):
+    """Train on the latest programmes before a date, and estimate those that follow. The first date column is used.
+
+    The dates are spread evenly over the table. Programmes of one date are never on both sides.
+    """
+    dates = [table.rows.numbers[driver] for driver, kind in table.drivers.items() if kind == "date"]
+    if not dates:
+        return
+    order = np.random.default_rng(seed).permutation(np.flatnonzero(~np.isnan(dates[0])))
+    order = order[np.argsort(dates[0][order], kind="stable")]
+    changes = np.flatnonzero(np.diff(dates[0][order])) + 1
+    for size in SIZES:
+        cuts = changes[(changes >= size) & (changes <= len(order) - FEWEST_TESTED)]
+        for cut in cuts[np.linspace(0, len(cuts) - 1, min(REPEATS, len(cuts))).round().astype(int)]:
+            yield order[cut - size : cut], order[cut : cut + size]
+
+
+def blanked(rows, share, generator):
+    """The rows with each driver cell emptied by that chance."""
+
+    def blank(columns, empty):
+        return {
+            name: np.where(generator.random(len(rows)) < share, empty, values)
+            for name, values in columns.items()
+        }
+
+    return replace(rows, numbers=blank(rows.numbers, np.nan), categories=blank(rows.categories, ""))
+
+
+SPLITS = {"random": random_splits, "upward": upward_splits, "time": time_splits}

@@ -28,7 +28,7 @@ from costgrade.studies.model import CostModel
 
 
 class _Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
-    """Every column of X is a numeric driver. After fitting, `model_` is a `costgrade.CostModel`."""
+    """Every column of X is a numeric driver, with NaN for a gap. After fitting, `model_` is a `costgrade.CostModel`."""
 
     _method: ClassVar[Method[Any]]
     form: str
@@ -58,6 +58,7 @@ class _Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.positive_only = self._needs_positive_cost
+        tags.input_tags.allow_nan = True
         return tags
 
     @property
@@ -66,14 +67,23 @@ class _Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def _forecast(self, X: ArrayLike) -> Forecast:
         check_is_fitted(self, "model_")
-        rows = self._rows(validate_data(self, X, dtype=np.float64, reset=False))
+        rows = self._rows(
+            validate_data(self, X, dtype=np.float64, reset=False, ensure_all_finite="allow-nan")
+        )
         check_rows(self.model_.fitted, rows)
         return self.model_.fitted.forecast(rows)
 
     def _dataset(self, X: ArrayLike, y: ArrayLike, *, first: bool) -> Dataset:
         fewest = FEWEST_PAST_ROWS if first else 1
         x, cost = validate_data(
-            self, X, y, dtype=np.float64, y_numeric=True, reset=first, ensure_min_samples=fewest
+            self,
+            X,
+            y,
+            dtype=np.float64,
+            y_numeric=True,
+            reset=first,
+            ensure_min_samples=fewest,
+            ensure_all_finite="allow-nan",
         )
         if self._needs_positive_cost and cost.min() <= 0:
             raise CostgradeError(

@@ -75,10 +75,10 @@ def test_the_recorded_command_reproduces_the_result(run_json, folder):
 def test_an_exclusion_is_shown_in_every_output(run, folder):
     fitting = run("estimate", "uav.csv", "--exclude", "D", "--save", "model.json")
     later = [run(command, "model.json", "uav.csv") for command in ("predict", "sensitivity")]
-    for result in (fitting, run("compare", "uav.csv", "--exclude", "D", "--method", "pls"), *later):
-        assert any(
-            line.startswith("Note: Excluded") and line.endswith(": D.") for line in result.stdout.splitlines()
-        )
+    for result in (fitting, run("compare", "uav.csv", "--exclude", "D", "--method", "pls")):
+        assert "Note: Excluded as asked: D." in result.stdout
+    for result in later:
+        assert "Note: Excluded when the model was fitted: 1 programme." in result.stdout
 
 
 def test_names_stay_text_in_the_terminal(run, folder):

@@ -27,6 +27,7 @@ WORDS = {
     "extrapolation": "Extrapolation:",
     "hidden-extrapolation": "Hidden extrapolation",
     "unseen-category": "new category",
+    "assumed-driver": "is empty, so",
 }
 
 
@@ -64,18 +65,25 @@ CHANGES = [
     {MASS: 2500.0, "year": 2031},
     {MASS: 1e7, SPEED: 1e4},
     {MASS: 0.5, SPEED: 0.5, KIND: "01", "year": 1990},
+    {MASS: None},
+    {KIND: None, MASS: 300.0},
+    {SPEED: None, FAULTS: None, "crewed": None, "year": None, KIND: "a?"},
 ]
 NEW = pd.DataFrame([{"name": f"N{index}", **TYPICAL, **each} for index, each in enumerate(CHANGES)])
 MISTAKES = {
-    f"{MASS} is empty.": {MASS: None},
     f"{MASS} is not a number.": {MASS: "12 t"},
     f"{MASS} cannot be negative.": {MASS: -3},
-    f"{KIND} is empty.": {KIND: " "},
 }
 
 
 def fitted(**options):
     return costgrade.fit(past_programmes(), **options)
+
+
+def far_out():
+    table = past_programmes()
+    table.loc[[3, 11, 20], "cost"] *= [0.2, 4, 6]
+    return table
 
 
 def altered(model, part, **changes):
@@ -105,6 +113,8 @@ CASES = {
         model_of("ols-power"), "spread", drift=[0.1] * len(model_of("ols-power").fitted.terms)
     ),
     "constant": constant,
+    "far-out": lambda: costgrade.fit(far_out()),
+    "far-out-linear": lambda: costgrade.fit(far_out(), form="linear"),
 }
 
 
@@ -141,7 +151,7 @@ def edited(content, rows, level=LEVEL, budget=BUDGET):
     for number, row in enumerate(rows, TOP + 1):
         for driver in row.keys() & columns.keys():
             cell = sheet.cell(number, columns[driver])
-            cell.value = row[driver]
+            cell.value = None if pd.isna(row[driver]) else row[driver]
             if isinstance(row[driver], str):
                 cell.data_type = "s"
     saved = io.BytesIO()
@@ -155,7 +165,7 @@ def typed_over(case):
     return edited(render_workbook(model_of(case).predict(others)), NEW.to_dict("records"))
 
 
-COMPARED_WHOLE = ["gram-schmidt-power", "rbf-power", "bp-linear", "tied", "mupe-triad"]
+COMPARED_WHOLE = ["gram-schmidt-power", "rbf-power", "bp-linear", "tied", "mupe-triad", "far-out"]
 
 
 @pytest.fixture(scope="module")
@@ -211,6 +221,7 @@ def test_the_cases_reach_every_branch():
     assert {type(each.predictor) for each in models} == {Line, Triad, RadialNetwork, Perceptron, Analogues}
     assert len({type(term) for each in models for term in each.terms}) == 3
     assert any(getattr(term, "shift", 0) for each in models for term in each.terms)
+    assert min(model_of("far-out").fitted.tails.shifts) < 0 < max(model_of("far-out").fitted.tails.shifts)
     assert not model_of("constant").fitted.terms
     assert min(map(len, expected("tied").estimates.analogues)) > 1
     codes = {code for case in CASES for row in expected(case).estimates.warnings for code in row}
@@ -241,6 +252,12 @@ def test_a_mistake_gives_a_message_and_no_number(recalculated):
         assert not any(row[heading] for heading in ("Range from", "Range to", "P80", "Chance"))
 
 
+def test_a_model_that_cannot_infer_asks_for_the_driver():
+    old = costgrade.CostModel(replace(model_of("ols-power").fitted, imputer=None))
+    sheet = opened(render_workbook(old.predict(NEW[:1])))["Workings"]
+    assert any('&" is empty. "' in str(cell.value) for cell in sheet[TOP + 1])
+
+
 def test_a_bad_level_or_budget_gives_a_message_and_keeps_the_estimate(recalculated):
     sheet = opened(recalculated["settings"], data_only=True).worksheets[0]
     assert "below 100%" in sheet.cell(LEVEL_ROW + 1, 3).value
@@ -267,8 +284,8 @@ def test_a_category_has_a_drop_down_that_allows_a_new_level():
 
 def test_formulas_keep_to_what_excel_2010_has():
     excel_2007 = (
-        "AND COUNT COUNTA EXACT EXP IF IFERROR ISBLANK ISNUMBER LN LOWER MAX MIN MMULT NOT OR SMALL SQRT "
-        "SUBSTITUTE SUM SUMPRODUCT SUMSQ SUMXMY2 TANH TRIM"
+        "ABS AND COUNT COUNTA EXACT EXP IF IFERROR INT ISBLANK ISNUMBER LN LOG10 LOWER MAX MEDIAN MIN MINVERSE "
+        "MMULT NOT OR ROUND SMALL SQRT SUBSTITUTE SUM SUMPRODUCT SUMSQ SUMXMY2 TANH TRIM"
     )
     used = set()
     for case in [*COMPARED_WHOLE, "unnormalised"]:

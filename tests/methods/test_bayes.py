@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from costgrade.core.dataset import Dataset, Rows
 from costgrade.methods.fitting import fit_dataset
 from costgrade.methods.recipe import make_recipe
+from costgrade.validation.concerns import fit_notices
 
 
 def table(cost, **drivers):
@@ -50,7 +51,7 @@ def answer(fitted, rows):
 
 
 def codes(fitted):
-    return [notice.code for notice in fitted.fit.notices]
+    return [notice.code for notice in fit_notices(fitted) if notice.severity == "warning"]
 
 
 @pytest.mark.parametrize(
@@ -204,9 +205,9 @@ def test_rating_words_lend_each_other_strength():
 
 
 def test_a_stated_sign_overrides_the_default_direction():
-    data = table([10, 11, 10.5, 10.2], batch=[20, 21, 19, 22])
+    data = table([10, 11, 10.5, 10.2], crew=[20, 21, 19, 22])
     assert slopes(bayes(data))[0] > 0
-    told = bayes(data, signs={"batch": "-"})
+    told = bayes(data, signs={"crew": "-"})
     assert slopes(told)[0] < 0
     assert codes(told) == []
 
@@ -224,7 +225,7 @@ def test_a_contradicted_sign_is_kept_named_and_paid_for_in_the_range(rows):
     data = power_law(rows, [0.7, 0.2], 0.05)
     fitted = bayes(data, signs={"x0": "-", "x1": "+"})
     assert codes(fitted) == ["contradicted-sign"]
-    assert "x0 lowers cost" in fitted.fit.notices[0].message
+    assert "x0 lowers cost" in next(fit_notices(fitted)).message
     assert -0.15 < slopes(fitted)[0] <= 0
     _, low, high = answer(fitted, data.rows)
     assert np.mean((low < data.cost) & (data.cost < high)) > 0.65

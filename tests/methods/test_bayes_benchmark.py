@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from benchmarks import accuracy
-from benchmarks.accuracy_splits import upward_splits
+from benchmarks.accuracy_splits import time_splits, upward_splits
 from costgrade.core.errors import CannotFitError
 from costgrade.tables.programmes import read_programmes
 from tests.samples import programmes
@@ -39,11 +39,26 @@ def test_the_command_scores_a_folder(tmp_path):
     assert result.stdout.count("| BayesianRidge |") == result.stdout.count("| pumps |") == 2
 
 
-def test_bayes_beats_the_best_peers_on_the_reference_tables(reference_data):
-    tables = accuracy.read_tables(reference_data / "cost")
-    best = accuracy.read_best(reference_data / "best_peer_errors.csv", tables.keys())
+def test_time_splits_estimate_only_later_programmes():
+    table = read_programmes(programmes(30).assign(year=np.arange(30) // 2 + 1990)).past
+    year, splits = table.rows.numbers["year"], list(time_splits(table, seed=1))
+    assert {len(train) for train, _ in splits} == {8, 16}
+    assert all(year[train].max() < year[test].min() for train, test in splits)
+
+
+@pytest.mark.parametrize(
+    ("folder", "record", "most", "held"),
+    [
+        ("cost", "best_peer_errors.csv", 0.92, (0.76, 0.85)),
+        ("field", "best_peer_errors_field.csv", 0.935, (0.77, 0.83)),
+    ],
+)
+def test_bayes_beats_the_best_peers_on_the_reference_tables(reference_data, folder, record, most, held):
+    tables = accuracy.read_tables(reference_data / folder)
+    best = accuracy.read_best(reference_data / record, tables.keys())
     scores = {title: each["bayes"] for title, each in accuracy.run(tables, ["bayes"], "random", 1).items()}
     ratios = [score.error / best[title][1] for title, score in scores.items()]
-    assert accuracy.geometric_mean(ratios) <= 0.95
+    assert accuracy.geometric_mean(ratios) <= most
     assert max(ratios) <= 1.3
-    assert 0.76 <= np.mean([score.held[1] for score in scores.values()]) <= 0.85
+    assert held[0] <= np.mean([score.held[1] for score in scores.values()]) <= held[1]
+    assert not any(score.refused or score.unusable for score in scores.values())

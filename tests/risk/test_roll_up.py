@@ -3,7 +3,7 @@ import pytest
 from scipy import integrate, stats
 
 import costgrade
-from tests.samples import message, programmes
+from tests.samples import codes, message, programmes
 
 POINTS = [(1, 2, 6), (3, 3, 5), (0, 4, 4)]
 TRIANGLES = [stats.triang((likely - low) / (high - low), low, high - low) for low, likely, high in POINTS]
@@ -137,7 +137,6 @@ def test_fixed_costs_have_no_risk(roll_up):
             "dollar years.*'Vehicle' is in 2020.*'Test' in 2015",
         ),
         ('unit = "EUR"\n' + modelled(), "units are mixed"),
-        (modelled("mass = 400"), "'Vehicle'.*no value for 'speed'"),
         (modelled("weight = 400"), "'Vehicle'.*no driver 'weight'"),
         (modelled("mass = { low = 9, likely = 5, high = 1 }"), "'Vehicle': mass: the low, 9"),
         (
@@ -152,3 +151,30 @@ def test_fixed_costs_have_no_risk(roll_up):
 def test_a_bad_plan_is_refused_by_entry(roll_up, model, plan, said):
     with pytest.raises(costgrade.CostgradeError, match=f"plan.toml: .*{said}"):
         roll_up(plan)
+
+
+def alone(model, folder):
+    model.save(folder / "alone.json")
+    plan = '[[element]]\nname = "A"\nmodel = "alone.json"\ndrivers = { mass = 900, speed = 30, power = 120 }'
+    (folder / "alone.toml").write_text(plan + '\n[[element]]\nname = "B"\ncost = 0')
+    return costgrade.roll_up(folder / "alone.toml")
+
+
+def test_a_model_too_unsure_to_have_a_mean_shows_none(tmp_path):
+    result = alone(costgrade.fit(programmes(5), method="ols"), tmp_path)
+    document = result.to_dict()
+    assert [document["total"][key] for key in ("mean", "sd")] == [None, None]
+    assert [(each["mean"], each["risk_share"]) for each in document["elements"]] == [
+        (None, pytest.approx(1)),
+        (0, 0),
+    ]
+    assert 0 < result.total.p50 < result.total.p80 < np.inf
+    assert "no-mean" in codes(result)
+
+
+def test_a_proportional_error_is_drawn_positive_and_skewed_with_the_models_moments(tmp_path):
+    model = costgrade.fit(programmes(12, noise=0.6), method="mupe")
+    forecast = model.predict({"mass": 900, "speed": 30, "power": 120}).estimates.forecast
+    total = alone(model, tmp_path).total
+    assert [total.mean, total.sd] == pytest.approx([*forecast.centre, *forecast.scale], rel=0.02)
+    assert 0 < total.percentiles[0].cost < total.p50 < total.mean

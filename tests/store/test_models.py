@@ -19,7 +19,8 @@ def test_every_format_version_opens_whole_and_estimates_as_it_did(version):
         found = costgrade.load(folder / f"{name}.json").predict(folder / "new.csv")
         assert_allclose(ranges(found), expected["ranges"], rtol=1e-10)
         assert codes(found) == set(expected["notices"])
-        assert (str(found.fitted.money), found.fitted.excluded) == ("$M, 2024 prices", ["P19"])
+        assert (str(found.fitted.money), found.fitted.excluded_count) == ("$M, 2024 prices", 1)
+        assert found.fitted.excluded == (["P19"] if version == 1 else [])
         assert found.fitted.held_out_error > 0
 
 
@@ -80,3 +81,24 @@ def test_a_report_never_replaces_the_model_behind_it(tmp_path):
 def test_a_base_year_from_a_data_frame_is_saved(tmp_path):
     costgrade.fit(programmes(), base_year=np.int64(2020)).save(tmp_path / "model.json")
     assert costgrade.load(tmp_path / "model.json").fitted.money.base_year == 2020
+
+
+def test_a_saved_model_counts_its_exclusions_and_does_not_name_them(tmp_path):
+    table = programmes().replace({"name": {"P3": "Blackbird"}})
+    result = costgrade.estimate(table, exclude=["Blackbird"])
+    result.model.save(path := tmp_path / "model.json")
+    assert result.to_dict()["model"]["excluded"] == ["Blackbird"]
+    assert "Blackbird" not in path.read_text()
+    assert costgrade.load(path).fitted.excluded_count == 1
+
+
+def test_a_model_of_format_1_saved_again_keeps_its_figures_and_drops_the_names(tmp_path):
+    old, new = costgrade.load(FIXTURES / "v1" / "bayes.json"), FIXTURES / "v1" / "new.csv"
+    old.save(path := tmp_path / "model.json")
+    assert "P19" not in path.read_text()
+    assert_allclose(ranges(costgrade.load(path).predict(new)), ranges(old.predict(new)), rtol=0)
+
+
+def test_a_model_of_format_1_says_why_it_cannot_fill_a_gap():
+    with pytest.raises(costgrade.CostgradeError, match="format 1"):
+        costgrade.load(FIXTURES / "v1" / "bayes.json").predict(FIXTURES / "v2" / "new.csv")

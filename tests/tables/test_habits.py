@@ -73,7 +73,7 @@ def test_two_digit_years_keep_their_order_across_2000(written):
 
 def test_a_year_of_zero_among_full_years_is_not_2000():
     read = read_programmes(with_column("year", (1992, 0, 1998, 2002, 2005, 2009, 2027)))
-    assert "Bravo" not in read.past.rows.names
+    assert read.past.rows.missing("year").nonzero()[0].tolist() == [1]
 
 
 @pytest.mark.parametrize(
@@ -110,7 +110,7 @@ def test_new_rows_in_another_unit_are_refused_even_by_a_saved_model(tmp_path):
         ("Cost 2015-2020 ($M)", Money("$M")),
         ("Cost to 2020 ($M)", Money("$M")),
         ("Cost (1000 USD)", Money("1000 USD")),
-        ("Cost (TY $M)", Money("TY $M")),
+        ("Cost (TY $M)", Money("TY $M", then_year=True)),
     ],
 )
 def test_the_dollar_year_comes_from_the_header(header, money):
@@ -241,12 +241,6 @@ def test_a_column_of_currencies_is_not_a_driver():
 )
 def test_a_title_gives_the_dollar_year_only_beside_money(title, year):
     assert read_programmes(sheet(f"{title}\nname,mass,cost")).past.money.base_year == year
-
-
-def test_an_index_of_multipliers_is_doubted():
-    index = {"Fiscal year": [2019, 2020, 2024], "CPI": [1.3, 1.25, 1]}
-    read = read_programmes(with_column("FY", [2019] * 7), year="FY", index=index, base_year=2024)
-    assert "falling-index" in [notice.code for notice in read.notices]
 
 
 def test_converted_costs_can_be_traced_and_added_to(tmp_path):

@@ -54,7 +54,7 @@ def test_the_cost_column_is_the_one_that_says_so():
         read_programmes(two)
     with pytest.raises(CostgradeError, match="The columns are mass and price"):
         read_programmes({"mass": [1], "price": [2]})
-    assert codes(read_programmes(two, cost="cost")) == ["cost-as-driver"]
+    assert codes(read_programmes(two, cost="cost")) == ["not-a-driver"]
 
 
 def test_chosen_drivers_keep_the_tables_order_and_override_guesses():
@@ -168,8 +168,8 @@ def test_categories_flags_notes_and_identifiers():
 
 
 @pytest.mark.parametrize("text", ["", "n/a", "TBD", "#DIV/0!", "about 30"])
-def test_a_past_row_with_a_missing_driver_is_left_out_by_name(text):
-    read = read_programmes(edited("mass", C=text))
+def test_dropping_gaps_leaves_a_past_row_out_by_name(text):
+    read = read_programmes(edited("mass", C=text), gaps="drop")
     assert read.past.rows.numbers["mass"].tolist() == [10, 20, 40, 50, 60]
     assert read.past.cost.tolist() == [1, 2, 4, 5, 6]
     (notice,) = read.notices
@@ -182,19 +182,20 @@ def test_a_column_with_more_text_than_numbers_is_queried():
     assert (read.roles["span"], codes(read)) == ("category", ["mixed-column"])
 
 
-def test_a_mostly_missing_driver_goes_instead_of_its_rows():
+def test_a_mostly_missing_driver_is_kept_with_all_its_rows():
     sparse = edited("span", A="", B="TBD", C="TBD", D="n/a")
     read = read_programmes(sparse)
-    assert (len(read.past), list(read.past.drivers), codes(read)) == (6, ["mass"], ["driver-left-out"])
+    assert (len(read.past), list(read.past.drivers), codes(read)) == (6, ["mass", "span"], ["gaps-inferred"])
     assert "C2, C3, C4 and C5" in read.notices[0].message
     with pytest.raises(CostgradeError, match=r"2 usable past programmes, and at least 4 are needed.*cell C2"):
-        read_programmes(sparse, drivers=["span"])
+        read_programmes(sparse, gaps="drop")
 
 
 def test_a_row_to_estimate_may_lack_a_driver():
     read = read_programmes(edited("span", K="TBD"))
     assert np.isnan(read.new.numbers["span"][0])
-    assert [str(notice.place) for notice in read.notices] == ["t.csv, cell C8"]
+    assert not read.new.unreadable
+    assert list(map(str, read_programmes(edited("span", K="4x")).new.unreadable)) == ["t.csv, cell C8"]
 
 
 @pytest.mark.parametrize("text", ["0", "-3", "(300)", "#DIV/0!", "#N/A", "about 5"])
@@ -320,13 +321,13 @@ CELLS = [
 
 @settings(max_examples=150)
 @given(st.lists(st.lists(st.sampled_from(CELLS), max_size=4), max_size=5), st.integers(0, 6))
-def test_any_jumble_gives_complete_rows_or_a_clear_error(jumble, position):
+def test_any_jumble_gives_usable_rows_or_a_clear_error(jumble, position):
     lines = ["name,year,cost", *(f"P{row},{2000 + row},{row + 1}" for row in range(5))]
     lines[position:position] = map(",".join, jumble)
     with contextlib.suppress(CostgradeError):
         past = read_programmes(Upload("t.csv", "\n".join(lines).encode())).past
         assert (past.cost > 0).all()
-        assert all(np.isfinite(values).all() for values in past.rows.numbers.values())
+        assert not any(np.isinf(values).any() for values in past.rows.numbers.values())
 
 
 def test_the_reference_tables_read_with_every_driver(reference_data):

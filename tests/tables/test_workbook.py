@@ -100,7 +100,7 @@ def test_stored_formula_values_are_read():
         b"</row></sheetData>", empty_text
     )
     read = read_programmes(Upload("book.xlsx", archive(parts)))
-    assert (read.past.cost.tolist(), read.new.names) == (COSTS[:4], ("K",))
+    assert (read.past.cost.tolist(), read.new.names) == (COSTS[:5], ("K",))
     assert "cell C6: mass is '#DIV/0!'" in read.notices[0].message
 
 

@@ -78,9 +78,9 @@ def test_a_range_widens_with_distance_from_the_data():
 def test_stability_is_the_share_of_resamples_that_choose_a_driver(method):
     table = programmes(14, noise=0.4, category=True).drop(columns="name")
     draws = np.random.default_rng(5).integers(14, size=(40, 14))
-    chosen = [
-        costgrade.fit(table.iloc[rows].reset_index(drop=True), method=method).fitted.drivers for rows in draws
-    ]
+    # Each draw counts as a programme of its own, as it does in a bootstrap.
+    resamples = (table.iloc[rows].reset_index(drop=True).assign(draw=range(14)) for rows in draws)
+    chosen = [costgrade.fit(each, method=method, group="draw").fitted.drivers for each in resamples]
     expected = {driver: np.mean([driver in each for each in chosen]) for driver in [*SIZES, "engine"]}
     assert 0 < expected["speed"] < 1
     assert costgrade.stability(table, method=method, resamples=40, seed=5) == pytest.approx(expected)

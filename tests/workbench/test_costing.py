@@ -55,8 +55,8 @@ def test_a_messy_paste_is_put_right_on_the_page(tab, run_json, tmp_path):
     assert "--" not in tab.problem
     expect(tab.page.locator("[data-mark=error]")).to_contain_text("lots")
     tab.tick("Use Delta", False)
-    expect(tab.page.locator("td[data-mark=warning]")).to_contain_text("TBD")
-    assert "New has no value for 'Spend'" in tab.problem
+    expect(tab.page.locator("td[title*=inferred]")).to_contain_text("TBD")
+    expect(tab.page.locator(".report").first).to_contain_text("the estimate assumes Spend =")
     tab.tick("Use Spend as a driver", False)
     tab.select("Method", "gram-schmidt")
     tab.unfold("Settings of the method")

@@ -9,6 +9,7 @@ import click
 from costgrade.cli import options
 from costgrade.core.parameters import describe_parameters
 from costgrade.methods.registry import METHODS
+from costgrade.tables.gaps import GAP_POLICIES
 from costgrade.validation.noise import DEFAULT_NOISE, DEFAULT_TRIALS
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -22,8 +23,9 @@ def _names(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -
 
 year = click.option("--year", metavar="COLUMN", help="The column that gives each cost's dollar year.")
 index = click.option(
-    "--index", type=options.FILE, metavar="TABLE", help="A price index, with columns year and index."
+    "--index", type=options.FILE, metavar="TABLE", help="Price levels or multipliers, by year."
 )
+index_sheet = click.option("--index-sheet", metavar="NAME", help="The worksheet that holds the price index.")
 
 _SHARED = [
     click.option("--for", "new", type=options.FILE, metavar="NEW", help="A table of more rows to estimate."),
@@ -37,6 +39,20 @@ _SHARED = [
         "--ignore", multiple=True, metavar="COLUMN", help="A column that is not a driver. Repeatable."
     ),
     click.option("--exclude", multiple=True, metavar="NAME", help="A programme to leave out. Repeatable."),
+    click.option(
+        "--gaps",
+        type=click.Choice(GAP_POLICIES),
+        help="Use past rows that lack a driver, inferring it (the default), or drop them as a textbook would.",
+    ),
+    click.option(
+        "--group", metavar="COLUMN", help="Rows with one value here are lots or versions of one programme."
+    ),
+    click.option(
+        "--as-given",
+        multiple=True,
+        metavar="COLUMN",
+        help="A driver whose lone negative value, 0 or 9999 is real, and no code for a gap. Repeatable.",
+    ),
     options.sheet,
     click.option(
         "--for-sheet",
@@ -66,6 +82,7 @@ _SHARED = [
     click.option("--unit", metavar="TEXT", help="The unit of cost, if its header does not give it."),
     year,
     index,
+    index_sheet,
     click.option("--base-year", type=int, metavar="YEAR", help="The year to bring costs to."),
     click.option(
         "--noise",

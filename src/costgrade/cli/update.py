@@ -14,6 +14,7 @@ from costgrade.studies.update import update
 @options.sheet
 @fit_options.year
 @fit_options.index
+@fit_options.index_sheet
 @with_outputs("save")
 def command(model: Path, rows: Path, outputs: Outputs, **given: Any) -> None:
     """Teach a saved RBF network more programmes.

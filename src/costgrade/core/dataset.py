@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, Self, TypeAlias
 import msgspec
 import numpy as np
 
-from costgrade.core.arrays import Floats, Ints, Labels
+from costgrade.core.arrays import Bools, Floats, Ints, Labels
 from costgrade.core.place import Place
 
 FEWEST_PAST_ROWS = 4
@@ -20,13 +20,20 @@ class Money(msgspec.Struct, frozen=True):
 
     unit: str | None = None
     base_year: int | None = None
+    then_year: bool = False
 
     def __post_init__(self) -> None:
         # A year taken from a data frame is a NumPy integer, which cannot be saved.
         msgspec.structs.force_setattr(self, "base_year", self.base_year and int(self.base_year))
 
     def __str__(self) -> str:
-        return ", ".join(filter(None, [self.unit, f"{self.base_year} prices" if self.base_year else None]))
+        return ", ".join(filter(None, [self.unit, self.prices]))
+
+    @property
+    def prices(self) -> str:
+        """'2024 prices', 'then-year prices', or nothing if that is not known."""
+        year = "then-year" if self.then_year else self.base_year
+        return f"{year} prices" if year else ""
 
 
 class Entered(NamedTuple):
@@ -42,6 +49,7 @@ class Rows:
 
     Numbers and dates (as years) are floats, NaN when missing. Categories are text, empty when missing.
     Rows from a file have their `places`, and `columns` gives each driver's position by (file, driver).
+    `unreadable` has the text of each cell that is neither a value nor a way of saying that there is none.
     """
 
     names: tuple[str, ...]
@@ -49,6 +57,7 @@ class Rows:
     categories: Mapping[str, Labels] = field(default_factory=dict)
     places: tuple[Place, ...] = ()
     columns: Mapping[tuple[str, str], int] = field(default_factory=dict)
+    unreadable: Mapping[Place, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.names)
@@ -60,7 +69,22 @@ class Rows:
             {name: labels[index] for name, labels in self.categories.items()},
             tuple(self.places[i] for i in index) if self.places else (),
             self.columns,
+            self.unreadable,
         )
+
+    def numbers_of(self, driver: str) -> Floats:
+        """All NaN if these rows do not have the driver."""
+        return self.numbers[driver] if driver in self.numbers else np.full(len(self), np.nan)
+
+    def labels_of(self, driver: str) -> Labels:
+        """All empty if these rows do not have the driver."""
+        return self.categories[driver] if driver in self.categories else np.full(len(self), "")
+
+    def missing(self, driver: str) -> Bools:
+        """Which rows have no value for the driver."""
+        if driver in self.categories:
+            return np.asarray(self.categories[driver] == "")
+        return np.isnan(self.numbers_of(driver))
 
     def place(self, row: int, driver: str | None = None) -> Place | None:
         """The driver's cell in that row if there is one, or else the row."""
@@ -72,27 +96,23 @@ class Rows:
 
 def join_rows(first: Rows, second: Rows) -> Rows:
     """`second` may lack some of the drivers of `first`."""
-    no_number, no_label = np.full(len(second), np.nan), np.full(len(second), "")
     return Rows(
         first.names + second.names,
-        {
-            name: np.append(values, second.numbers.get(name, no_number))
-            for name, values in first.numbers.items()
-        },
-        {
-            name: np.append(labels, second.categories.get(name, no_label))
-            for name, labels in first.categories.items()
-        },
+        {name: np.append(values, second.numbers_of(name)) for name, values in first.numbers.items()},
+        {name: np.append(labels, second.labels_of(name)) for name, labels in first.categories.items()},
         first.places + second.places,
         {**first.columns, **second.columns},
+        {**first.unreadable, **second.unreadable},
     )
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """Past programmes, with no missing value.
+    """Past programmes. Each has a cost, and may lack some drivers.
 
     `drivers` keeps the table's column order, and `units` has those that the table stated. `entered` is by row name.
+    `stated_groups` labels the rows that the user says are one programme. `groups` numbers each row's programme
+    from 0, once related rows have been looked for.
     """
 
     rows: Rows
@@ -103,9 +123,26 @@ class Dataset:
     excluded: tuple[str, ...] = ()
     units: Mapping[str, str] = field(default_factory=dict)
     entered: Mapping[str, Entered] = field(default_factory=dict)
+    stated_groups: Labels | None = None
+    groups: Ints | None = None
 
     def __len__(self) -> int:
         return len(self.cost)
 
+    @property
+    def programme_of_row(self) -> Ints:
+        return np.arange(len(self)) if self.groups is None else self.groups
+
+    @property
+    def programmes(self) -> int:
+        """How many there are, with related rows counted once."""
+        return int(self.programme_of_row.max()) + 1
+
     def take(self, index: Ints) -> Self:
-        return replace(self, rows=self.rows.take(index), cost=self.cost[index])
+        return replace(
+            self,
+            rows=self.rows.take(index),
+            cost=self.cost[index],
+            stated_groups=None if self.stated_groups is None else self.stated_groups[index],
+            groups=None if self.groups is None else np.unique(self.groups[index], return_inverse=True)[1],
+        )

@@ -8,7 +8,7 @@ import numpy as np
 from costgrade.core.arrays import Floats, Matrix, as_matrix
 from costgrade.core.dataset import DriverKind, Rows
 from costgrade.core.predictors import Scaling
-from costgrade.core.terms import Logged, NonNegative, Plain, Stored
+from costgrade.core.terms import Logged, NonNegative, Plain, Stored, term_values
 from costgrade.core.text import number
 
 # Added to the correlations' diagonal: a tenth of a standard deviation off the pattern is never remarkable.
@@ -27,8 +27,8 @@ class Span(Stored, frozen=True, tag="span"):
     def driver_kind(self) -> DriverKind:
         return "date" if self.role == "date" else "number"
 
-    def show(self, value: float) -> str:
-        return f"{value:.6g}" if self.role == "date" else number(value, 6)
+    def show(self, value: float, digits: int = 6) -> str:
+        return f"{value:.{digits}g}" if self.role == "date" else number(value, digits)
 
     def record(self) -> dict[str, object]:
         return {"low": self.low, "high": self.high}
@@ -61,11 +61,7 @@ class Pattern(Stored, frozen=True):
 
     def distances(self, rows: Rows) -> Floats:
         """Each row's Mahalanobis distance from the past programmes, over the drivers that it has."""
-        z = np.full((len(rows), len(self.terms)), np.nan)
-        for column, term in enumerate(self.terms):
-            if term.driver in rows.numbers:
-                z[:, column] = term.values(rows)
-        z = self.scaling(z)
+        z = self.scaling(term_values(self.terms, rows))
         slackened = as_matrix(self.correlations, z.shape[1]) + PATTERN_SLACK * np.eye(z.shape[1])
         squared = np.zeros(len(rows))
         present = np.isfinite(z)

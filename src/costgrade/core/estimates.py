@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from costgrade.core.arrays import Floats
+from costgrade.core.assumptions import Assumption, find_assumptions
 from costgrade.core.dataset import Rows
 from costgrade.core.forecast import DEFAULT_LEVEL, Forecast
 from costgrade.core.model import Model
 from costgrade.core.notices import Notice
 from costgrade.core.predictors import Analogues, nearest
 from costgrade.core.support import check_rows, doubts
-from costgrade.core.terms import term_values
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class Estimates:
     """Arrays with a value for each row, NaN where the equation gives no usable cost.
 
     `warnings` holds each row's notice codes, and `analogues` its nearest past programmes if the method uses them.
+    `assumptions` has what stands in for each row's gaps, the one that matters most first.
     """
 
     rows: Rows
@@ -40,6 +41,7 @@ class Estimates:
     budget: float | None
     budget_confidence: Floats | None
     analogues: list[list[Analogue]] | None
+    assumptions: list[list[Assumption]]
     warnings: list[list[str]]
     notices: tuple[Notice, ...]
 
@@ -59,6 +61,8 @@ class Estimates:
             "budget": None if self.budget is None else [self.budget] * len(self),
             "budget_confidence": self.budget_confidence,
             "analogues": self.analogues,
+            "assumed": [{each.driver: each.value for each in row} for row in self.assumptions],
+            "narrows_most": [row[0].driver if row else None for row in self.assumptions],
             "warnings": self.warnings,
         }
         given = {key: values for key, values in columns.items() if values is not None}
@@ -70,7 +74,8 @@ def estimate_rows(
 ) -> Estimates:
     check_rows(model, rows)
     forecast = model.forecast(rows)
-    found = doubts(model, rows, forecast)
+    assumptions = find_assumptions(model, rows, forecast, level)
+    found = doubts(model, rows, forecast, assumptions)
     usable = np.where(forecast.usable, 1.0, np.nan)
     lower, upper = forecast.range(level)
     notices = [notice for doubt in found for notice in doubt.notices(rows)]
@@ -92,6 +97,7 @@ def estimate_rows(
         budget=budget,
         budget_confidence=None if budget is None else forecast.confidence(budget) * usable,
         analogues=_analogues(model, rows),
+        assumptions=assumptions,
         warnings=[[doubt.code for doubt in found if doubt.rows[row]] for row in range(len(rows))],
         notices=tuple(notices),
     )
@@ -106,5 +112,5 @@ def _analogues(model: Model, rows: Rows) -> list[list[Analogue]] | None:
             Analogue(past.names[i], float(distances[i]), float(costs[i]))
             for i in sorted(np.flatnonzero(nearest(distances, past.neighbours)), key=distances.__getitem__)
         ]
-        for distances in past.distances(term_values(model.terms, rows))
+        for distances in past.distances(model.complete(rows)[0])
     ]

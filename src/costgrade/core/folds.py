@@ -12,12 +12,13 @@ _INNER_FOLDS_WHEN_LARGE = 5
 _ELEMENTS_AT_ONCE = 2**19
 
 
-def fold_of_each_row(rows: int, seed: int, *, singly_up_to: int, inner: bool = False) -> Ints:
-    """Leave-one-out on a small table, otherwise seeded k-fold. No cost has a say in it."""
-    if rows <= singly_up_to:
-        return np.arange(rows)
-    count = _INNER_FOLDS_WHEN_LARGE if inner and rows > _LARGE_TABLE else FOLDS
-    return np.random.default_rng(seed).permutation(rows) % count
+def fold_of_each_row(groups: Ints, seed: int, *, singly_up_to: int, inner: bool = False) -> Ints:
+    """One programme at a time on a small table, otherwise seeded k-fold. `groups` numbers each row's programme."""
+    programmes = int(groups.max()) + 1
+    if programmes <= singly_up_to:
+        return groups
+    count = _INNER_FOLDS_WHEN_LARGE if inner and programmes > _LARGE_TABLE else FOLDS
+    return np.asarray(np.random.default_rng(seed).permutation(programmes)[groups] % count)
 
 
 def splits(fold: Ints) -> Iterator[tuple[Ints, Ints]]:

@@ -8,18 +8,20 @@ from scipy.special import stdtr, stdtrit
 
 from costgrade.core.arrays import Bools, Floats
 from costgrade.core.errors import CostgradeError
+from costgrade.core.spread import Tails
 
 DEFAULT_LEVEL = 0.8
 
 
 @dataclass(frozen=True)
 class Forecast:
-    """A Student t for each row, on log cost when `logged`. A cost is never below zero."""
+    """A Student t for each row, on log cost when `logged`, stretched by any `tails`. A cost is never below zero."""
 
     centre: Floats
     scale: Floats
     df: float
     logged: bool
+    tails: Tails | None = None
 
     @property
     def point(self) -> Floats:
@@ -31,8 +33,9 @@ class Forecast:
         return (self.point > 0) & np.isfinite(self.point) & np.isfinite(self.scale)
 
     def at(self, deviate: Floats | float) -> Floats:
-        """The cost that many scales above the centre; a negative one is kept."""
-        return self._to_cost(self.centre + deviate * self.scale)
+        """The cost at that deviate of the Student t; a negative one is kept."""
+        shift = self.tails.shift(deviate) if self.tails else 0.0
+        return self._to_cost(self.centre + deviate * self.scale + shift)
 
     def quantile(self, share: Floats | float) -> Floats:
         return np.maximum(self.at(stdtrit(self.df, share)), 0.0)
@@ -45,6 +48,8 @@ class Forecast:
         """The chance that the cost is at most `budget`."""
         check_budget(budget)
         room = (math.log(budget) if self.logged else budget) - self.centre
+        if self.tails:
+            room = room - self.tails.shift_within(room, self.scale)
         with np.errstate(divide="ignore", invalid="ignore"):
             return np.asarray(stdtr(self.df, np.where(room == 0, 0.0, room / self.scale)))
 

@@ -1,16 +1,17 @@
-"""A fitted model: a function, its uncertainty and the ground that it was fitted on. It is data alone."""
+"""A fitted model: predictor, error distribution and driver ranges. It is data alone."""
 
 from typing import Literal, TypeAlias
 
 import numpy as np
 from msgspec import field
 
-from costgrade.core.arrays import Floats
+from costgrade.core.arrays import Floats, Vector, as_matrix
 from costgrade.core.dataset import DriverKind, Money, Rows
 from costgrade.core.domain import Choices, Pattern, Span
 from costgrade.core.forecast import Forecast
+from costgrade.core.imputation import Gaps, Imputer
 from costgrade.core.predictors import Analogues, Line, Predictor, RadialNetwork, Triad
-from costgrade.core.spread import ProportionalSpread, Spread
+from costgrade.core.spread import ProportionalSpread, Spread, Tails
 from costgrade.core.terms import LOGS_COST, Form, Stored, Term, term_values
 
 Setting: TypeAlias = bool | int | float | str | None
@@ -23,6 +24,8 @@ class Model(Stored, frozen=True, kw_only=True):
     `singled_out` labels the terms that set one programme apart from all the rest.
     `mean_factor` turns a median estimate into a mean, where the method has one.
     `held_out_error` (in per cent) and `caveats` (messages by code) are what validation found, if it was run.
+    `imputer` fills a new row's gaps, and `average_slopes` (by term) say how much each gap matters.
+    Only a file of format 1 has no imputer, or has the names of the `excluded` programmes beside their count.
     """
 
     method: str
@@ -31,12 +34,16 @@ class Model(Stored, frozen=True, kw_only=True):
     cost_name: str
     money: Money
     programmes: int
-    excluded: list[str]
+    excluded_count: int = 0
+    excluded: list[str] = field(default_factory=list)
     terms: list[Term]
     predictor: Predictor
     spread: Spread | ProportionalSpread
     domain: dict[str, Span | Choices]
     pattern: Pattern
+    imputer: Imputer | None = None
+    average_slopes: Vector = field(default_factory=list)
+    tails: Tails | None = None
     singled_out: list[str] = field(default_factory=list)
     mean_factor: float | None = None
     held_out_error: float | None = None
@@ -48,7 +55,7 @@ class Model(Stored, frozen=True, kw_only=True):
 
     @property
     def drivers(self) -> list[str]:
-        """Those that a new row must have, in the table's order."""
+        """Those that the predictor uses, in the table's order."""
         used = {term.driver for term in self.terms}
         return [driver for driver in self.domain if driver in used]
 
@@ -70,23 +77,47 @@ class Model(Stored, frozen=True, kw_only=True):
     def holds_rows(self) -> bool:
         return isinstance(self.predictor, RadialNetwork | Analogues)
 
+    def complete(self, rows: Rows) -> tuple[Floats, Gaps | None]:
+        """The rows' terms (n, p), and their gaps over the imputer's terms if any had to be filled."""
+        z = term_values(self.terms, rows)
+        if self.imputer is None or not np.isnan(z).any():
+            return z, None
+        filled, gaps = self.imputer.complete(rows)
+        return filled[:, self.imputer.columns_of(self.terms)], gaps
+
+    def slope_products(self) -> Floats:
+        """The expected product of each pair of slopes, over the imputer's terms."""
+        assert self.imputer
+        products = np.outer(self.average_slopes, self.average_slopes)
+        if isinstance(self.spread, Spread):
+            root = as_matrix(self.spread.components, len(self.terms))
+            products += root.T @ root
+        columns = self.imputer.columns_of(self.terms)
+        padded = np.zeros((len(self.imputer.terms),) * 2)
+        padded[np.ix_(columns, columns)] = products
+        return padded
+
     def forecast(self, rows: Rows) -> Forecast:
         unseen = np.zeros(len(rows))
         for driver in self.drivers:
             if isinstance(extent := self.domain[driver], Choices):
-                unseen += extent.unseen_variance * ~np.isin(rows.categories[driver], extent.levels)
-        return self.forecast_terms(term_values(self.terms, rows), unseen)
+                unseen += extent.unseen_variance * ~np.isin(rows.labels_of(driver), ["", *extent.levels])
+        z, gaps = self.complete(rows)
+        return self.forecast_terms(z, unseen, gaps.variance(self.slope_products()) if gaps else 0.0)
 
-    def forecast_terms(self, z: Floats, extra_variance: Floats | float = 0.0) -> Forecast:
+    def forecast_terms(
+        self, z: Floats, unseen_variance: Floats | float = 0.0, gap_variance: Floats | float = 0.0
+    ) -> Forecast:
         # A wild row may overflow; Forecast.usable then says so.
         with np.errstate(over="ignore", invalid="ignore"):
             output = self.predictor(z)
             if isinstance(self.spread, Spread):
-                variance = self.spread.variance(z) + extra_variance
-                return Forecast(output, np.sqrt(variance), self.spread.df, self.logs_cost)
+                variance = self.spread.variance(z) + unseen_variance + gap_variance
+                return Forecast(output, np.sqrt(variance), self.spread.df, self.logs_cost, self.tails)
             if not isinstance(self.predictor, Line | Triad):
                 raise ValueError("a proportional spread needs an equation")
             cost = np.exp(output) if self.logs_cost else output
-            gradient = self.predictor.gradient(z) * (cost[:, None] if self.logs_cost else 1.0)
-            variance = self.spread.variance(cost, gradient) + extra_variance * cost**2
+            per_output = cost if self.logs_cost else np.ones(len(cost))
+            variance = self.spread.variance(cost, self.predictor.gradient(z) * per_output[:, None])
+            variance += unseen_variance * cost**2 + gap_variance * per_output**2
             return Forecast(cost, np.sqrt(variance), self.spread.df, logged=False)

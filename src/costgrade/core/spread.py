@@ -30,6 +30,31 @@ class Spread(Stored, frozen=True, tag="distance"):
         return np.asarray(self.base + (away**2).sum(axis=1))
 
 
+class Tails(Stored, frozen=True):
+    """What far-out past programmes add to the Student t: at each of its `deviates`, a shift on its own scale.
+
+    Shifts are interpolated between the deviates and held beyond them. They never fall, and are 0 at the median.
+    """
+
+    deviates: Vector
+    shifts: Vector
+
+    def __post_init__(self) -> None:
+        rising = (np.diff(self.deviates) > 0).all() and (np.diff(self.shifts) >= 0).all()
+        if not (rising and len(self.deviates) == len(self.shifts) > 0):
+            raise ValueError("the tails are out of order")
+
+    def shift(self, deviate: Floats | float) -> Floats:
+        return np.asarray(np.interp(deviate, self.deviates, self.shifts))
+
+    def shift_within(self, offset: Floats, scale: Floats) -> Floats:
+        """The part of each row's `offset` from its centre that is shift, the rest being a deviate × `scale`."""
+        knots = scale[:, None] * np.array(self.deviates) + np.array(self.shifts)
+        steps = np.diff(self.shifts)
+        passed = (offset[:, None] - knots[:, :-1])[:, steps > 0] / np.diff(knots)[:, steps > 0]
+        return np.asarray(self.shifts[0] + passed.clip(0, 1) @ steps[steps > 0])
+
+
 class ProportionalSpread(Stored, frozen=True, tag="proportional"):
     """base × cost² + |root gradient|², on the scale of cost.
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from costgrade.core.arrays import Bools
+from costgrade.core.assumptions import Assumption
 from costgrade.core.dataset import Rows
 from costgrade.core.domain import Span
 from costgrade.core.errors import CostgradeError
@@ -38,25 +39,12 @@ class Doubt:
 
 
 def check_rows(model: Model, rows: Rows) -> None:
-    """Refuse a row that lacks a driver of the model, or has a negative value where the model takes a log."""
+    """Refuse a driver of the model that has no column, is mistyped, or is negative where the model takes a log."""
     logged = {term.driver for term in model.terms if isinstance(term, Logged)}
     for driver in model.drivers:
-        if driver in rows.numbers:
-            missing = ~np.isfinite(rows.numbers[driver])
-        else:
-            missing = (
-                rows.categories[driver] == "" if driver in rows.categories else np.ones(len(rows), dtype=bool)
-            )
-        if missing.any():
-            row = int(missing.argmax())
-            absent = rows.places and (rows.places[row].source, driver) not in rows.columns
-            raise CostgradeError(
-                "missing-driver",
-                f"{rows.names[row]} has no value for '{driver}'{': no column has that header' if absent else ''}.",
-                f"A row to estimate needs {listing(model.drivers)}. Fill it in, or fit without that driver.",
-                rows.place(row, driver),
-            )
-        if driver in logged and (negative := rows.numbers[driver] < 0).any():
+        for row in np.flatnonzero(rows.missing(driver)).tolist():
+            _check_gap(model, rows, row, driver)
+        if driver in logged and (negative := rows.numbers_of(driver) < 0).any():
             row = int(negative.argmax())
             raise CostgradeError(
                 "negative-driver",
@@ -66,7 +54,27 @@ def check_rows(model: Model, rows: Rows) -> None:
             )
 
 
-def doubts(model: Model, rows: Rows, forecast: Forecast) -> list[Doubt]:
+def _check_gap(model: Model, rows: Rows, row: int, driver: str) -> None:
+    """Only a cell left empty, or marked as not known, is a gap to fill. Anything else may be a slip."""
+    place, problem = rows.place(row, driver), f"{rows.names[row]} has no value for '{driver}'"
+    if place and place.column is None:
+        problem += ": no column has that header"
+        remedy = (
+            f"The model uses {listing(model.drivers)}. Add the column, empty where the value is not known."
+        )
+    elif place and place in rows.unreadable:
+        problem += f": '{rows.unreadable[place][:40]}' is not a {model.driver_kinds[driver]}"
+        remedy = "Correct it, or empty the cell if the value is not known."
+    elif model.imputer is None:
+        remedy = (
+            "Fill it in, or fit the model again: this one has format 1, which cannot infer a missing driver."
+        )
+    else:
+        return
+    raise CostgradeError("missing-driver", f"{problem}.", remedy, place)
+
+
+def doubts(model: Model, rows: Rows, forecast: Forecast, assumptions: list[list[Assumption]]) -> list[Doubt]:
     outside = _outside_ranges(model, rows)
     remote = model.pattern.distances(rows) > model.pattern.furthest
     return [
@@ -90,7 +98,21 @@ def doubts(model: Model, rows: Rows, forecast: Forecast) -> list[Doubt]:
             ),
         ),
         _unseen_levels(model, rows),
+        _assumed_drivers(assumptions),
     ]
+
+
+def _assumed_drivers(assumptions: list[list[Assumption]]) -> Doubt:
+    def describe(row: int) -> str:
+        first, *others = assumptions[row]
+        values = listing((f"{each.driver} = {each.shown}" for each in assumptions[row]), 6)
+        return (
+            f"the estimate assumes {values}, inferred from the drivers that are known, and its range allows for that. "
+            f"Finding {first.driver} would narrow it{' most' * bool(others)}: to "
+            f"{number(first.lower_if_known, 3)} to {number(first.upper_if_known, 3)}, if the assumption proved right."
+        )
+
+    return Doubt("assumed-driver", np.array(list(map(bool, assumptions)), dtype=bool), describe)
 
 
 def _outside_ranges(model: Model, rows: Rows) -> Doubt:
@@ -118,7 +140,7 @@ def _outside_ranges(model: Model, rows: Rows) -> Doubt:
 
 def _unseen_levels(model: Model, rows: Rows) -> Doubt:
     unseen = {
-        driver: ~np.isin(rows.categories[driver], levels)
+        driver: ~np.isin(rows.labels_of(driver), ["", *levels])
         for driver, levels in model.labels.items()
         if driver in model.drivers
     }

@@ -32,7 +32,10 @@ class Plain(Stored, frozen=True, tag="plain"):
         return self.driver
 
     def values(self, rows: Rows) -> Floats:
-        return rows.numbers[self.driver]
+        return rows.numbers_of(self.driver)
+
+    def driver_value(self, term: Floats) -> Floats:
+        return term
 
 
 class Logged(Stored, frozen=True, tag="log"):
@@ -47,7 +50,12 @@ class Logged(Stored, frozen=True, tag="log"):
         return self.driver
 
     def values(self, rows: Rows) -> Floats:
-        return shifted_log(rows.numbers[self.driver], self.shift, self.stand_in)
+        return shifted_log(rows.numbers_of(self.driver), self.shift, self.stand_in)
+
+    def driver_value(self, term: Floats) -> Floats:
+        """The inverse of `values`."""
+        with np.errstate(over="ignore"):
+            return np.maximum(np.exp(term) - self.shift, 0.0)
 
 
 class Level(Stored, frozen=True, tag="level"):
@@ -62,8 +70,9 @@ class Level(Stored, frozen=True, tag="level"):
         return f"{self.driver} = {self.level}"
 
     def values(self, rows: Rows) -> Floats:
-        labels = rows.categories[self.driver]
-        return np.where(np.isin(labels, self.among), labels == self.level, 1 / len(self.among))
+        labels = rows.labels_of(self.driver)
+        known = np.where(np.isin(labels, self.among), labels == self.level, 1 / len(self.among))
+        return np.where(labels == "", np.nan, known)
 
 
 Term: TypeAlias = Plain | Logged | Level
@@ -75,5 +84,5 @@ def shifted_log(values: Floats, shift: Floats | float, stand_in: Floats | float)
 
 
 def term_values(terms: Sequence[Term], rows: Rows) -> Floats:
-    """Shape (rows, terms)."""
+    """Shape (rows, terms), with NaN where a row lacks the driver."""
     return np.array([term.values(rows) for term in terms], dtype=float).reshape(len(terms), len(rows)).T

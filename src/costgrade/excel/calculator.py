@@ -31,6 +31,7 @@ from costgrade.excel.drivers import Drivers
 from costgrade.excel.example import example_row
 from costgrade.excel.forecast import LiveForecast, live_forecast
 from costgrade.excel.formulas import ROW, Formula
+from costgrade.excel.gaps import LiveGaps
 from costgrade.excel.predictors import units_of
 from costgrade.excel.tables import decimals_format, heading_width
 from costgrade.excel.workings import Constants, Workings
@@ -41,6 +42,8 @@ SPARE_ROWS = 8
 MOST_STEPS = 4_000
 """Formulas behind one row. A sheet has 16,384 columns, but long before that nobody could follow them."""
 MOST_FORMULAS = 150_000
+MOST_INFERRING_TERMS = 150
+"""Inferring a driver inverts a matrix with a row and a column for each term."""
 NO_DOUBT = "Within the valid ranges."
 
 _TEXT: Look = {"num_format": "@"}
@@ -60,7 +63,12 @@ class _Result:
 def live_rows(model: Model) -> int:
     """How many rows to estimate the calculator can take, besides its spare ones: 0 if the model is too large."""
     steps = 20 + 2 * units_of(model) + 4 * len(model.terms) + 5 * len(model.domain)
+    steps += 3 * len(model.imputer.terms) if model.imputer and _infers(model) else 0
     return 0 if steps > MOST_STEPS else MOST_FORMULAS // steps - SPARE_ROWS
+
+
+def _infers(model: Model) -> bool:
+    return bool(model.terms and model.imputer and len(model.imputer.terms) <= MOST_INFERRING_TERMS)
 
 
 def optional_drivers(model: Model) -> list[str]:
@@ -87,16 +95,21 @@ def write_calculator(sheet: Sheet, model: Model, estimates: Estimates) -> tuple[
     constants, workings = Constants(sheet.book), Workings(sheet.book, TOP, names)
     typed = [range_of([names]), *([range_of(list(inputs.values()))] if inputs else [])]
     workings.needs = started = workings.step("In use", f.COUNTA(*typed) > 0)
-    drivers = Drivers(model, inputs, constants, workings)
+    drivers = Drivers(model, inputs, constants, workings, infers=_infers(model))
     problems = drivers.problems()
     workings.needs = None
     workings.needs = ready = workings.step("Ready", f.AND(started, problems.equals("")))
-    forecast = live_forecast(model, drivers, constants, workings)
+    gaps = (
+        LiveGaps(model, model.imputer, drivers, constants, workings)
+        if model.imputer and drivers.infers
+        else None
+    )
+    forecast = live_forecast(model, drivers, gaps, constants, workings)
     workings.needs = None
     usable = workings.step("Usable", f.AND(ready, forecast.usable))
     results = _results(model, forecast, started, usable, level, budget, constants, workings)
     workings.needs = ready
-    doubts = drivers.doubts()
+    doubts = (gaps.assumptions() & drivers.doubts()) if gaps else drivers.doubts()
     constants.finish()
     workings.finish()
 
@@ -175,9 +188,17 @@ def _results(
     point = f.first_of((usable, forecast.point), (started, "no estimate"), otherwise="")
     results = [
         _Result("Estimate", f"a {model.estimate_kind}", point),
-        _Result("Range from", "at that level", shown(forecast.below(half), ranged)),
-        _Result("Range to", "at that level", shown(forecast.above(half), ranged)),
-        _Result("P80", "80% sure", shown(forecast.above(p80))),
+        _Result(
+            "Range from",
+            "at that level",
+            shown(forecast.cost_at(-half, "the bottom of the range", constants), ranged),
+        ),
+        _Result(
+            "Range to",
+            "at that level",
+            shown(forecast.cost_at(half, "the top of the range", constants), ranged),
+        ),
+        _Result("P80", "80% sure", shown(forecast.cost_at(p80, "P80", constants))),
     ]
     if model.mean_factor:
         factor = constants.value("Mean over median (PING factor)", model.mean_factor)

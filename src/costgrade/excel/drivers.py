@@ -26,13 +26,27 @@ class _Category:
     choices: Formula
     unseen_variance: Formula
 
+    @property
+    def unseen(self) -> Formula:
+        return f.NOT(f.OR(self.known, self.typed.equals("")))
+
 
 class Drivers:
-    """`inputs` has the calculator's column for each driver. Those that the model does not use may be empty."""
+    """`inputs` has the calculator's column for each driver. Those that the model does not use may be empty.
+
+    So may any other, if the calculator `infers` them.
+    """
 
     def __init__(
-        self, model: Model, inputs: Mapping[str, Formula], constants: Constants, workings: Workings
+        self,
+        model: Model,
+        inputs: Mapping[str, Formula],
+        constants: Constants,
+        workings: Workings,
+        *,
+        infers: bool,
     ) -> None:
+        self.infers = infers
         self.model, self.inputs, self.constants, self.workings = model, inputs, constants, workings
         self.used = model.drivers
         self.names: dict[str, Formula] = {}
@@ -50,10 +64,16 @@ class Drivers:
         return self.workings.step("Problems", f.joined(each))
 
     def terms(self) -> list[Formula]:
-        return self.workings.steps("Term", term_labels(self.model.terms), map(self._term, self.model.terms))
+        return self.workings.steps("Term", term_labels(self.model.terms), map(self.term, self.model.terms))
+
+    def given(self, driver: str) -> Formula:
+        """Whether the row has a value for the driver."""
+        if driver in self.categories:
+            return f.NOT(self.categories[driver].typed.equals(""))
+        return f.ISNUMBER(self.inputs[driver])
 
     def unseen_variances(self) -> list[Formula]:
-        variances = (f.IF(each.known, 0, each.unseen_variance) for each in self.categories.values())
+        variances = (f.IF(each.unseen, each.unseen_variance, 0) for each in self.categories.values())
         return self.workings.steps("Variance for a new level", self.categories, variances)
 
     def doubts(self) -> Formula:
@@ -61,7 +81,7 @@ class Drivers:
         outside = self.workings.steps("Outside its range", self.spans, map(self._beyond, self.spans))
         beyond = self.workings.step("Outside their ranges", f.joined(outside))
         unseen = [
-            f.IF(each.known, "", self.names[driver] & " is a new category, so the range is wider. ")
+            f.IF(each.unseen, self.names[driver] & " is a new category, so the range is wider. ", "")
             for driver, each in self.categories.items()
         ]
         hidden = f.IF(
@@ -111,17 +131,18 @@ class Drivers:
 
     def _problem(self, driver: str) -> Formula:
         name, value = self.names[driver], self.inputs[driver]
+        empty = "" if self.infers else name & " is empty. "
         if driver in self.categories:
-            return f.IF(self.categories[driver].typed.equals(""), name & " is empty. ", "")
-        cases = [
-            (f.ISBLANK(value), name & " is empty. "),
+            return f.IF(self.given(driver), "", empty)
+        cases: list[tuple[Formula, Operand]] = [
+            (f.ISBLANK(value), empty),
             (f.NOT(f.ISNUMBER(value)), name & " is not a number. "),
         ]
         if any(isinstance(term, Logged) and term.driver == driver for term in self.model.terms):
             cases.append((value < 0, name & " cannot be negative. "))
         return f.first_of(*cases, otherwise="")
 
-    def _term(self, term: Term) -> Formula:
+    def term(self, term: Term) -> Formula:
         if isinstance(term, Plain):
             return self.inputs[term.driver]
         if isinstance(term, Logged):
@@ -144,14 +165,14 @@ class Drivers:
         return f.first_of(*cases, otherwise="")
 
     def _remote(self) -> Formula:
-        """Over the model's numeric drivers, and the others as far as the first that is left empty."""
+        """Over the numeric drivers, the model's first, as far as the first that is left empty."""
         pattern = self.model.pattern
         if not pattern.terms:
             return f.formula(False)
         # The root is triangular, so the leading components measure the distance over the leading drivers alone.
         order = sorted(range(len(pattern.terms)), key=lambda i: pattern.terms[i].driver not in self.used)
         terms = [pattern.terms[i] for i in order]
-        labels, needed = term_labels(terms), sum(term.driver in self.used for term in terms)
+        labels = term_labels(terms)
         correlations = as_matrix(pattern.correlations, len(order))[np.ix_(order, order)]
         root = np.tril(np.linalg.inv(np.linalg.cholesky(correlations + PATTERN_SLACK * np.eye(len(order)))))
         self.constants.section(
@@ -167,14 +188,13 @@ class Drivers:
         numbers = [f"Component {index + 1}" for index in range(len(order))]
         weights = [self.constants.line(*row)[1:] for row in zip(numbers, root.tolist(), strict=True)]
         standard = (
-            f.IF(f.ISNUMBER(self.inputs[term.driver]), (self._term(term) - offset) / width, "")
+            f.IF(f.ISNUMBER(self.inputs[term.driver]), (self.term(term) - offset) / width, "")
             for term, offset, width in zip(terms, offsets, widths, strict=True)
         )
         scaled = self.workings.steps("Pattern", labels, standard)
         sums = [across(f.SUMPRODUCT, scaled[:count], row[:count]) for count, row in enumerate(weights, 1)]
         components = (
-            each if count <= needed else f.IF(across(f.COUNT, scaled[:count]).equals(count), each, 0)
-            for count, each in enumerate(sums, 1)
+            f.IF(across(f.COUNT, scaled[:count]).equals(count), each, 0) for count, each in enumerate(sums, 1)
         )
         distance = f.SQRT(across(f.SUMSQ, self.workings.steps("Pattern", numbers, components)))
         return f.IFERROR(self.workings.step("Distance from the past programmes", distance) > furthest, True)

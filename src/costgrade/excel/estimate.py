@@ -1,5 +1,6 @@
 """An estimate's workbook, whose evidence includes the past programmes."""
 
+from costgrade.core.text import listing
 from costgrade.excel.book import Book
 from costgrade.excel.predict import CONFIDENTIAL, write_cost_workbook
 from costgrade.exhibits.validate import validation_sentence
@@ -7,4 +8,5 @@ from costgrade.studies.estimate import EstimateResult
 
 
 def write(book: Book, result: EstimateResult) -> None:
-    write_cost_workbook(book, result, CONFIDENTIAL, validation_sentence(result.validation))
+    excluded = listing(result.past.excluded, 50) or "None"
+    write_cost_workbook(book, result, CONFIDENTIAL, validation_sentence(result.validation), excluded)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any, TypeAlias
 
+import numpy as np
 from scipy.special import betainc, betaincinv
 
 ROW = "{row}"
@@ -35,7 +36,8 @@ def _infix(
 class Formula:
     """One formula, filled down: `ROW` stands for the row number, and `values` has one for each row or one for all.
 
-    A value is a number, text, a truth value, None for an empty cell, `ERROR`, or a tuple for a range.
+    A value is a number, text, a truth value, None for an empty cell, `ERROR`, a tuple for a row of cells, or an
+    array for a matrix.
     """
 
     text: str
@@ -92,7 +94,7 @@ def _strict(compute: Callable[..., Any]) -> Callable[..., Any]:
     """As in a spreadsheet, an error passes on, and whatever cannot be computed becomes one."""
 
     def checked(*values: Any) -> Any:
-        if ERROR in values:
+        if any(value is ERROR for value in values):
             return ERROR
         try:
             value = compute(*values)
@@ -133,6 +135,7 @@ LN = _function("LN", math.log)
 SQRT = _function("SQRT", math.sqrt)
 TANH = _function("TANH", math.tanh)
 MAX = _function("MAX", max)
+MEDIAN = _function("MEDIAN", lambda *values: float(np.median(values)))
 # The file format knows the functions that came with Excel 2010 by this prefix.
 BETA_INV = _function("_xlfn.BETA.INV", lambda share, a, b: float(betaincinv(a, b, share)))
 BETA_DIST = _function("_xlfn.BETA.DIST", lambda x, a, b, _cumulative: float(betainc(a, b, x)))
@@ -142,6 +145,7 @@ MIN = _function("MIN", min)
 SMALL = _function("SMALL", lambda cells, rank: sorted(cells)[int(rank) - 1])
 SUMSQ = _function("SUMSQ", lambda cells: _sum_of_products(cells, cells))
 SUMPRODUCT = _function("SUMPRODUCT", _sum_of_products)
+MMULT = _function("MMULT", lambda row, matrix: tuple((np.array(row, dtype=float) @ matrix).tolist()))
 SUMXMY2 = _function("SUMXMY2", lambda first, second: math.dist(first, second) ** 2)
 COUNT = _function("COUNT", lambda cells: float(sum(isinstance(cell, float) for cell in cells)))
 COUNTA = _function("COUNTA", lambda *ranges: float(sum(cell is not None for each in ranges for cell in each)))
@@ -161,3 +165,32 @@ def is_among(text: Formula, cells: Formula) -> Formula:
     """Letter for letter: MATCH and COUNTIF would read * ? and ~ as wildcards, and COUNTIF 01 as 1."""
     found = _evaluate(_strict(operator.contains), [cells, text])
     return Formula(f"SUMPRODUCT(--EXACT({text.text},{cells.text}))>0", found, _COMPARISON)
+
+
+def gap_inverse(precision: Formula, identity: Formula, missing: Formula) -> Formula:
+    """The inverse of the matrix with the precision's columns where the row `missing` has 1, and the identity's.
+
+    Inside SUMPRODUCT it needs no array formula.
+    """
+
+    def inverse(matrix: Any, unit: Any, row: Sequence[float]) -> Any:
+        return np.linalg.inv(np.where(np.array(row, dtype=float) > 0, matrix, unit))
+
+    text = f"MINVERSE({precision.text}*{missing.text}+{identity.text}*(1-{missing.text}))"
+    return Formula(text, _evaluate(_strict(inverse), [precision, identity, missing]))
+
+
+def weighted_row_sum(rows: Formula, matrix: Formula, weights: Formula) -> Formula:
+    """The sum of matrix × weights, cell by cell, over the rows in whose place `rows` has 1."""
+
+    def total(chosen: Sequence[float], first: Any, second: Any) -> float:
+        return float(np.sum(np.array(chosen, dtype=float) @ (first * second)))
+
+    text = f"SUMPRODUCT(MMULT({rows.text},{matrix.text}*{weights.text}))"
+    return Formula(text, _evaluate(_strict(total), [rows, matrix, weights]))
+
+
+def significant(value: Formula, digits: int) -> Formula:
+    """A number as text, to that many significant digits."""
+    text = f'ROUND({value.text},{digits - 1}-INT(LOG10(ABS({value.text})+1E-300)))&""'
+    return Formula(text, _evaluate(_strict(lambda x: f"{float(f'{x:.{digits}g}'):.15g}"), [value]), _JOINING)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from costgrade.core.equation import equation_text
 from costgrade.core.model import Model
-from costgrade.core.text import counted, listing, number
+from costgrade.core.text import counted, number
 from costgrade.excel.book import ALERT, QUIET, Book, Sheet
 from costgrade.excel.calculator import HEADING_ROW, TOP, live_rows, optional_drivers, write_calculator
 from costgrade.excel.evidence import notice_lines, write_evidence, write_lines
@@ -13,13 +13,13 @@ from costgrade.exhibits import layout_of
 from costgrade.exhibits.layout import Layout
 from costgrade.exhibits.predict import model_sentences, saved_model_sentences
 from costgrade.store.models import saving_notices
-from costgrade.studies.predict import Prediction
+from costgrade.studies.predict import Prediction, exclusions
 
 CONFIDENTIAL = (
     "This workbook holds past programmes' drivers and costs: keep it as confidential as their table."
 )
 _NO_ROWS = "This workbook holds no past programme's row, only the model and its valid ranges."
-_OPTIONAL = "They are not in the equation. They only help to tell whether a row is like the past programmes."
+_OPTIONAL = "They are not in the equation. They help to infer a missing driver, and to tell an extrapolation."
 
 
 def write(book: Book, result: Prediction) -> None:
@@ -27,11 +27,20 @@ def write(book: Book, result: Prediction) -> None:
     given_away = " ".join(notice.message for notice in saving_notices(model))
     holdings = CONFIDENTIAL if model.holds_rows else given_away or _NO_ROWS
     sentences = saved_model_sentences(model)
-    write_cost_workbook(book, result, holdings, sentences[-1 if model.held_out_error is None else 0])
+    write_cost_workbook(
+        book,
+        result,
+        holdings,
+        sentences[-1 if model.held_out_error is None else 0],
+        exclusions(model) or "None",
+    )
 
 
-def write_cost_workbook(book: Book, result: Prediction, holdings: str, held_out: str) -> None:
-    """`holdings` says what the workbook reveals of the past programmes, and `held_out` how far the model missed."""
+def write_cost_workbook(book: Book, result: Prediction, holdings: str, held_out: str, excluded: str) -> None:
+    """`holdings` says what the workbook reveals of the past programmes, and `held_out` how far the model missed.
+
+    `excluded` names or counts the programmes that were left out.
+    """
     model, layout = result.fitted, layout_of(result)
     sheet = book.sheet("Calculator")
     live = live_rows(model) > 0
@@ -48,7 +57,7 @@ def write_cost_workbook(book: Book, result: Prediction, holdings: str, held_out:
         *([("Optional drivers", _OPTIONAL)] if live and has_optional else []),
         ("Method", model_sentences(model)[-1]),
         ("Held-out error", held_out),
-        ("Excluded", f"{listing(model.excluded, 50) or 'No programme, by name'}."),
+        ("Excluded", f"{excluded}."),
         *notice_lines(result.notices),
     ]
     if live and result.estimates.notices:
@@ -76,9 +85,9 @@ def _headlines(result: Prediction) -> Iterator[str]:
 
 
 def _money(model: Model) -> str:
-    unit, year = model.money.unit, model.money.base_year
+    unit, prices = model.money.unit, model.money.prices
     unit = unit or f"the unit of '{model.cost_name}'"
-    return f"Costs are in {unit}, {f'at {year} prices' if year else 'with no dollar year stated'}."
+    return f"Costs are in {unit}, {f'at {prices}' if prices else 'with no dollar year stated'}."
 
 
 def _write_values(sheet: Sheet, layout: Layout) -> tuple[list[float], int]:

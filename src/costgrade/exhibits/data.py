@@ -1,5 +1,6 @@
 """The rows that a study was given."""
 
+import math
 from collections.abc import Iterator
 
 from costgrade.core.dataset import Dataset, Rows
@@ -14,6 +15,10 @@ def data_exhibits(past: Dataset, new: Rows) -> Iterator[Exhibit]:
         f"Past programmes{in_money(past.money)}",
         [
             (Column("Programme"), past.rows.names),
+            (
+                Column("Programme number", "count"),
+                past.programme_of_row + 1.0 if past.programmes < len(past) else None,
+            ),
             *_conversion(past),
             (Column(past.cost_name, "exact"), past.cost),
             *_drivers(past, past.rows),
@@ -47,6 +52,9 @@ def _drivers(past: Dataset, rows: Rows) -> list[tuple[Column, list[Value]]]:
     return [
         (Column(driver), rows.categories[driver].tolist())
         if kind == "category"
-        else (Column(driver, "exact"), rows.numbers[driver].tolist())
+        else (
+            Column(driver, "exact"),
+            [None if math.isnan(value) else value for value in rows.numbers[driver].tolist()],
+        )
         for driver, kind in past.drivers.items()
     ]

@@ -3,12 +3,16 @@
 import math
 from collections.abc import Iterator
 
+import numpy as np
+from scipy.special import stdtr
+
 from costgrade.core.dataset import Money
 from costgrade.core.domain import Choices
 from costgrade.core.equation import equation_text
 from costgrade.core.estimates import Estimates
 from costgrade.core.model import Model
 from costgrade.core.predictors import Line, Triad
+from costgrade.core.spread import Tails
 from costgrade.core.text import counted, listing, number, percent
 from costgrade.exhibits.layout import Column, Exhibit, Layout, Value, from_columns
 from costgrade.studies.predict import Prediction
@@ -109,6 +113,8 @@ def estimate_exhibits(estimates: Estimates, model: Model) -> Iterator[Exhibit]:
         ],
         note,
     )
+    if any(estimates.assumptions):
+        yield assumptions_exhibit(estimates)
     if estimates.analogues:
         yield Exhibit(
             "analogues",
@@ -123,6 +129,27 @@ def estimate_exhibits(estimates: Estimates, model: Model) -> Iterator[Exhibit]:
         )
 
 
+def assumptions_exhibit(estimates: Estimates) -> Exhibit:
+    ends = (f"If confirmed, {percent(estimates.level)} from", "to")
+    return Exhibit(
+        "assumptions",
+        "Assumed for missing drivers",
+        [
+            Column("Programme"),
+            Column("Driver"),
+            Column("Assumed"),
+            *(Column(each, "number") for each in ends),
+        ],
+        [
+            (name, each.driver, each.shown, each.lower_if_known, each.upper_if_known)
+            for name, assumptions in zip(estimates.rows.names, estimates.assumptions, strict=True)
+            for each in assumptions
+        ],
+        "Each programme's first line is the value most worth finding. A missing category is a blend of its levels, "
+        "of which the likeliest is shown.",
+    )
+
+
 def model_exhibits(model: Model) -> Iterator[Exhibit]:
     settings = ", ".join(
         f"{key}={str(value).lower()}" for key, value in model.settings.items() if value is not None
@@ -133,6 +160,8 @@ def model_exhibits(model: Model) -> Iterator[Exhibit]:
     yield Exhibit(
         "equation", "Equation at full precision", note=equation_text(model, 17) + elsewhere, detail=True
     )
+    if model.tails:
+        yield _tails(model, model.tails)
     if settings:
         yield Exhibit("parameters", "Parameters", note=settings, detail=True)
     used = set(model.drivers)
@@ -152,5 +181,22 @@ def model_exhibits(model: Model) -> Iterator[Exhibit]:
         [Column("Driver"), Column("In the model"), Column("Past programmes")],
         rows,
         "Outside these, an estimate is an extrapolation.",
+        detail=True,
+    )
+
+
+def _tails(model: Model, tails: Tails) -> Exhibit:
+    return from_columns(
+        "tails",
+        "Allowance for far-out programmes",
+        [
+            (
+                Column("Percentile"),
+                [f"P{100 * share:.0f}" for share in stdtr(model.spread.df, tails.deviates)],
+            ),
+            (Column("Multiplied by", "decimal"), np.exp(tails.shifts) if model.logs_cost else None),
+            (Column("Moved by", "number"), None if model.logs_cost else tails.shifts),
+        ],
+        "Some past programmes lie far from the equation. These changes to each percentile allow for another like them.",
         detail=True,
     )

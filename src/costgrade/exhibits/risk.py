@@ -1,5 +1,6 @@
 """A programme's total cost, and where its risk comes from."""
 
+import math
 from collections.abc import Iterator
 
 from costgrade.core.equation import equation_text
@@ -37,6 +38,7 @@ def _summary(result: RiskResult) -> Iterator[str]:
 
 def _exhibits(result: RiskResult) -> Iterator[Exhibit]:
     total, plan = result.total, result.plan
+    moments = f"Mean {number(total.mean)}, standard deviation {number(total.sd)}"
     yield Exhibit(
         "s-curve",
         f"Total cost{in_money(result.money)}",
@@ -46,7 +48,7 @@ def _exhibits(result: RiskResult) -> Iterator[Exhibit]:
             for row in total.percentiles
             if row.percent in _SHOWN
         ],
-        f"Mean {number(total.mean)}, standard deviation {number(total.sd)}, from {result.draws:,} stratified draws. "
+        f"{'No mean' if math.isnan(total.mean) else moments}, from {result.draws:,} stratified draws. "
         "The sampling error is the simulation's standard error, not the uncertainty of the cost.",
     )
     ranked = sorted(result.elements, key=lambda element: -element.risk_share)

@@ -6,6 +6,7 @@ from costgrade.core.text import number, percent
 from costgrade.exhibits.layout import Column, Exhibit, Layout, from_columns
 from costgrade.exhibits.predict import (
     MOST_IN_SUMMARY,
+    assumptions_exhibit,
     estimate_sentences,
     in_money,
     model_exhibits,
@@ -22,6 +23,8 @@ def layout(result: SensitivityResult) -> Layout:
         *saved_model_sentences(model),
     ]
     tables = [_effects(result, row) for row in range(len(result.names))] if model.drivers else []
+    if any(result.estimates.assumptions):
+        tables.append(assumptions_exhibit(result.estimates))
     return Layout(
         f"Sensitivity: {result.inputs[-1].name}", summary, result.notices, [*tables, *model_exhibits(model)]
     )

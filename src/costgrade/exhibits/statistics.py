@@ -55,13 +55,21 @@ def statistics_exhibits(result: EstimateResult) -> Iterator[Exhibit]:
             (Column("Standard error", "number"), [statistics.standard_error]),
             (Column("SPE", "percent"), [statistics.spe]),
         ],
-        f"R² is of {statistics.scale}. These flatter the model, which has seen the answers; judge it by the unseen.",
+        f"On {_rows_used(statistics)}. R² is of {statistics.scale}. "
+        "These flatter the model, which has seen the answers; judge it by the unseen.",
     )
     if statistics.anova:
         yield _anova(statistics.anova, statistics)
     yield _influence(result)
     if len(statistics.correlations.names) > 1:
         yield _correlations(statistics.correlations, result.fitted.form)
+
+
+def _rows_used(statistics: Statistics) -> str:
+    inferred = (
+        f", {statistics.inferred_rows:,} of them with an inferred driver" if statistics.inferred_rows else ""
+    )
+    return f"the {statistics.rows:,} rows under Past programmes{inferred}"
 
 
 def _anova(anova: Anova, statistics: Statistics) -> Exhibit:

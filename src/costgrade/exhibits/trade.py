@@ -6,7 +6,13 @@ import numpy as np
 
 from costgrade.core.text import counted, listing, number, percent
 from costgrade.exhibits.layout import Column, Exhibit, Layout, from_columns
-from costgrade.exhibits.predict import budget_sentence, in_money, model_exhibits, saved_model_sentences
+from costgrade.exhibits.predict import (
+    assumptions_exhibit,
+    budget_sentence,
+    in_money,
+    model_exhibits,
+    saved_model_sentences,
+)
 from costgrade.exhibits.scheme import titled, weights_exhibit
 from costgrade.studies.trade import TradeResult
 
@@ -19,6 +25,7 @@ def layout(result: TradeResult) -> Layout:
         [
             _candidates(result),
             _cheapest(result),
+            *([assumptions_exhibit(result.estimates)] if any(result.estimates.assumptions) else []),
             *model_exhibits(result.fitted),
             weights_exhibit(result.grading.scheme, detail=True),
         ],

@@ -19,11 +19,11 @@ def layout(result: ValidationResult) -> Layout:
 
 
 def validation_sentence(validation: Validation) -> str:
-    scores, rows = validation.scores, len(validation.names)
+    scores, held = validation.scores, within(validation.actual, validation.lower, validation.upper)
     return (
         f"On programmes it had not seen, the same procedure missed by {number(scores.mean_abs_pct_error, 3)}% on "
         f"average, against {number(validation.baseline.mean_abs_pct_error, 3)}% with no driver. Its "
-        f"{percent(validation.level)} ranges held {round(scores.range_coverage * rows):,} of {rows:,}."
+        f"{percent(validation.level)} ranges held {int(held.sum()):,} of {len(held):,}."
     )
 
 

@@ -1,13 +1,15 @@
 """From drivers to terms, for the whole training set or afresh inside each of its resamples."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from costgrade.core.arrays import Bools, Floats, Ints
 from costgrade.core.dataset import Dataset
 from costgrade.core.errors import CannotFitError
+from costgrade.core.imputation import Gaps, Imputer
 from costgrade.core.terms import (
     LOGS_COST,
     LOGS_DRIVERS,
@@ -19,28 +21,54 @@ from costgrade.core.terms import (
     shifted_log,
     term_values,
 )
+from costgrade.methods.imputing import fit_imputer
 from costgrade.methods.method import Batch
+from costgrade.methods.related import group_means, with_groups
 from costgrade.methods.scaling import centred_response, standard_scaler
 
 MOST_TERMS = 1000
 # Two columns whose correlation is this near to 1 are one quantity in two units, give or take rounding.
 _COPY_TOLERANCE = 1e-6
+# Rows of one programme are one design if no term lies this many standard deviations from their mean.
+_SAME_DESIGN = 0.2
+_FEWEST_DESIGNS = 3
 
 
 @dataclass(frozen=True)
 class Design:
     """The usable terms of a dataset, x (n, p), and its cost on the form's scale, y (n,).
 
+    `observed` has NaN at the gaps, which x fills in.
     `constant` names the drivers left out for not varying; `copies` maps each one left out to its original.
     """
 
     dataset: Dataset
     form: Form
     terms: tuple[Term, ...]
-    x: Floats
+    observed: Floats
     y: Floats
     constant: tuple[str, ...]
     copies: dict[str, str]
+
+    @cached_property
+    def imputer(self) -> Imputer:
+        return fit_imputer(self.terms, self.observed, self.y, self.dataset.programmes)
+
+    @cached_property
+    def _completed(self) -> tuple[Floats, Gaps | None]:
+        return (
+            self.imputer.complete(self.dataset.rows)
+            if np.isnan(self.observed).any()
+            else (self.observed, None)
+        )
+
+    @property
+    def x(self) -> Floats:
+        return self._completed[0]
+
+    @property
+    def gaps(self) -> Gaps | None:
+        return self._completed[1]
 
     @property
     def size_like(self) -> Bools:
@@ -48,10 +76,25 @@ class Design:
         return np.array(
             [
                 isinstance(term, Logged) and (term.shift == 0 or not _two_valued(column))
-                for term, column in zip(self.terms, self.x.T, strict=True)
+                for term, column in zip(self.terms, self.observed.T, strict=True)
             ],
             dtype=bool,
         )
+
+    def one_row_a_design(self) -> "Design":
+        """With the rows of a programme averaged into one, where their drivers hardly differ."""
+        groups = self.dataset.programme_of_row
+        if self.dataset.programmes == len(groups):
+            return self
+        z = standard_scaler(self.x)(self.x)
+        differs = (np.abs(z - group_means(z, groups)[groups]) > _SAME_DESIGN).any(axis=1)
+        merged = np.where(np.isin(groups, groups[differs]), len(groups) + np.arange(len(groups)), groups)
+        _, first, merged = np.unique(merged, return_index=True, return_inverse=True)
+        order = np.argsort(first)
+        x, y = (group_means(values, merged)[order] for values in (self.x, self.y))
+        if len(y) < _FEWEST_DESIGNS or not np.isfinite(standard_scaler(x).width).all():
+            return self
+        return replace(self, dataset=self.dataset.take(first[order]), observed=x, y=y)
 
     def resample(self, train: Ints, test: Ints, seed: int) -> tuple[Batch, Floats]:
         """Training sets (b, n) and their new rows (b, m), transformed by what each training set holds."""
@@ -69,7 +112,7 @@ class Design:
         for column, term in enumerate(self.terms):
             if _may_log(self.dataset, term.driver, self.form):
                 values = self.dataset.rows.numbers[term.driver]
-                if values.min() <= 0:
+                if values.min() <= 0:  # never true of a column with gaps, which keeps its filled values
                     yield column, values
 
     def _level_columns(self) -> Iterator[list[int]]:
@@ -79,6 +122,9 @@ class Design:
 
 
 def make_design(dataset: Dataset, form: Form) -> Design:
+    known = {name: kind for name, kind in dataset.drivers.items() if not dataset.rows.missing(name).all()}
+    empty = tuple(name for name in dataset.drivers if name not in known)
+    dataset = with_groups(replace(dataset, drivers=known))
     terms = [term for driver in dataset.drivers for term in _terms_of(dataset, driver, form)]
     if len(terms) > MOST_TERMS:
         raise CannotFitError(
@@ -88,9 +134,10 @@ def make_design(dataset: Dataset, form: Form) -> Design:
         )
     x = term_values(terms, dataset.rows)
     y = np.log(dataset.cost) if form in LOGS_COST else dataset.cost
-    z = standard_scaler(x)(x)
+    at_mean = np.where(np.isnan(x), np.nanmean(x, axis=0), x)
+    z = standard_scaler(at_mean)(at_mean)
     varies = np.count_nonzero(z, axis=0) > 0
-    originals = _originals(z, terms)
+    originals = _originals(z, x)
     kept = [column for column in _content_order(z, y, terms) if varies[column] and column not in originals]
     return Design(
         dataset,
@@ -98,7 +145,7 @@ def make_design(dataset: Dataset, form: Form) -> Design:
         tuple(terms[column] for column in kept),
         np.ascontiguousarray(x[:, kept]),
         y,
-        constant=tuple(term.driver for term, varying in zip(terms, varies, strict=True) if not varying),
+        constant=(*empty, *(term.driver for term, varying in zip(terms, varies, strict=True) if not varying)),
         copies={terms[copy].driver: terms[original].driver for copy, original in originals.items()},
     )
 
@@ -109,10 +156,10 @@ def _may_log(dataset: Dataset, driver: str, form: Form) -> bool:
 
 def _terms_of(dataset: Dataset, driver: str, form: Form) -> list[Term]:
     if dataset.drivers[driver] == "category":
-        levels = np.unique(dataset.rows.categories[driver]).tolist()
+        levels = [level for level in np.unique(dataset.rows.categories[driver]).tolist() if level]
         return [Level(driver, level, levels) for level in levels]
     if _may_log(dataset, driver, form):
-        logged, shift, stand_in = _log_rule(dataset.rows.numbers[driver])
+        logged, shift, stand_in = _log_rule(dataset.rows.numbers[driver][~dataset.rows.missing(driver)])
         if logged.item():
             return [Logged(driver, shift.item(), stand_in.item())]
     return [Plain(driver)]
@@ -137,15 +184,15 @@ def _relog(train: Floats, test: Floats) -> tuple[Floats, Floats]:
 
 
 def _two_valued(column: Floats) -> bool:
-    return bool(((column == column.min()) | (column == column.max())).all())
+    return not ((column > np.nanmin(column)) & (column < np.nanmax(column))).any()
 
 
-def _originals(z: Floats, terms: list[Term]) -> dict[int, int]:
+def _originals(z: Floats, observed: Floats) -> dict[int, int]:
     """Each numeric column that repeats an earlier one, and that earlier one.
 
     Two-valued columns often agree by chance in a small table, so none of them counts as a copy.
     """
-    candidates = [column for column in range(len(terms)) if not _two_valued(z[:, column])]
+    candidates = [column for column in range(z.shape[1]) if not _two_valued(observed[:, column])]
     alike = np.abs(z[:, candidates].T @ z[:, candidates]) / len(z) > 1 - _COPY_TOLERANCE
     originals: dict[int, int] = {}
     for later, earlier in zip(*np.nonzero(np.tril(alike, -1)), strict=True):

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 from msgspec.structs import replace
 
-from costgrade.core.arrays import Floats
+from costgrade.core.arrays import Bools, Floats, Ints
 from costgrade.core.dataset import Dataset
 from costgrade.core.domain import PATTERN_SLACK, Choices, Pattern, Span
 from costgrade.core.model import Model
@@ -18,11 +18,13 @@ from costgrade.methods.scaling import standard_scaler
 def domain_of(dataset: Dataset) -> dict[str, Span | Choices]:
     domain: dict[str, Span | Choices] = {}
     for driver, kind in dataset.drivers.items():
+        if not (known := ~dataset.rows.missing(driver)).any():
+            continue
         if kind == "category":
-            counts = Counter(dataset.rows.categories[driver].tolist())
+            counts = Counter(dataset.rows.categories[driver][known].tolist())
             domain[driver] = Choices(sorted(counts, key=lambda level: (-counts[level], level)))
         else:
-            values = dataset.rows.numbers[driver]
+            values = dataset.rows.numbers[driver][known]
             low, high = float(values.min()), float(values.max())
             is_flag = (low, high) == (0, 1) and ((values == 0) | (values == 1)).all()
             domain[driver] = Span(low, high, "flag" if is_flag else kind, dataset.units.get(driver))
@@ -45,10 +47,17 @@ def pattern_of(design: Design) -> Pattern:
     )
 
 
-def singling_out(terms: list[Term], x: Floats) -> list[str]:
-    """The terms that have one value in every row of x but one."""
-    others = np.maximum((x == x.min(axis=0)).sum(axis=0), (x == x.max(axis=0)).sum(axis=0))
-    return [term.label for term, count in zip(terms, others, strict=True) if count == len(x) - 1]
+def singling_out(terms: list[Term], x: Floats, groups: Ints) -> list[str]:
+    """The terms whose known values in x are the same in every programme but one."""
+
+    def programmes(rows: Bools) -> int:
+        return len(np.unique(groups[rows]))
+
+    return [
+        term.label
+        for term, values in zip(terms, x.T, strict=True)
+        if min(programmes(values > np.nanmin(values)), programmes(values < np.nanmax(values))) == 1
+    ]
 
 
 def allow_for_unseen_levels(model: Model, x: Floats) -> Model:

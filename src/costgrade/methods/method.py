@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from typing import Generic, Literal
 
 from costgrade.core.arrays import Bools, Floats, Ints
+from costgrade.core.imputation import Gaps
 from costgrade.core.model import Setting
 from costgrade.core.notices import Notice
 from costgrade.core.parameters import P
 from costgrade.core.predictors import Predictor
-from costgrade.core.spread import ProportionalSpread, Spread
+from costgrade.core.spread import ProportionalSpread, Spread, Tails
 from costgrade.core.terms import Form, Term
+from costgrade.methods.roles import Role
 from costgrade.methods.workings import Workings
 
 
@@ -28,7 +30,8 @@ class Problem:
     """One training set: x (n, p) holds the terms, and y (n,) the cost, logged where the form logs it.
 
     No column is constant, p may be 0, and the columns' order comes from their content, not the table's.
-    `size_like` marks the logs of magnitudes, whose slopes are exponents.
+    `size_like` marks the logs of magnitudes, whose slopes are exponents, and `roles` says what each stands for.
+    x is filled in at any `gaps`, and `groups` (n,) numbers each row's programme.
     """
 
     x: Floats
@@ -39,6 +42,13 @@ class Problem:
     form: Form
     beliefs: Beliefs
     seed: int
+    roles: tuple[Role, ...]
+    gaps: Gaps | None
+    groups: Ints
+
+    @property
+    def programmes(self) -> int:
+        return int(self.groups.max()) + 1
 
     @property
     def batch(self) -> "Batch":
@@ -69,6 +79,7 @@ class Fit:
     mean_factor: float | None = None
     workings: Workings | None = None
     notices: tuple[Notice, ...] = ()
+    tails: Tails | None = None
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ from costgrade.core.errors import CostgradeError
 from costgrade.core.model import Model
 from costgrade.core.predictors import RadialNetwork
 from costgrade.core.spread import Spread
-from costgrade.core.terms import term_values
 from costgrade.methods.rbf import learn
 
 
@@ -27,7 +26,7 @@ def network_of(model: Model) -> RadialNetwork:
 def already_centres(model: Model, rows: Rows) -> list[str]:
     network = network_of(model)
     centres = set(map(tuple, network.centres))
-    scaled = network.scaling(term_values(model.terms, rows)).tolist()
+    scaled = network.scaling(model.complete(rows)[0]).tolist()
     return [name for name, position in zip(rows.names, scaled, strict=True) if tuple(position) in centres]
 
 
@@ -35,7 +34,7 @@ def teach(model: Model, more: Dataset) -> Model:
     """The transforms, scaling and radius stay as saved. The held-out error is dropped: it was the old network's."""
     network, spread = network_of(model), model.spread
     assert isinstance(spread, Spread)
-    x = term_values(model.terms, more.rows)
+    x = model.complete(more.rows)[0]
     y = np.log(more.cost) if model.logs_cost else more.cost
     return replace(
         model,
@@ -63,9 +62,7 @@ def _pooled(spread: Spread, errors: Floats, variances: Floats) -> Spread:
 
 def _widened(extent: Span | Choices, driver: str, more: Dataset) -> Span | Choices:
     """A new level stays unknown, since the network has no input for it."""
-    if isinstance(extent, Choices) or driver not in more.rows.numbers:
+    if isinstance(extent, Choices):
         return extent
-    values = more.rows.numbers[driver]
-    return replace(
-        extent, low=float(min(extent.low, values.min())), high=float(max(extent.high, values.max()))
-    )
+    values = np.append(more.rows.numbers_of(driver), [extent.low, extent.high])
+    return replace(extent, low=float(np.nanmin(values)), high=float(np.nanmax(values)))

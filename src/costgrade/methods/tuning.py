@@ -11,7 +11,7 @@ _SINGLY_UP_TO = 40
 
 
 def inner_folds(batch: Batch) -> Ints:
-    return fold_of_each_row(batch.y.shape[1], batch.seed, singly_up_to=_SINGLY_UP_TO, inner=True)
+    return fold_of_each_row(np.arange(batch.y.shape[1]), batch.seed, singly_up_to=_SINGLY_UP_TO, inner=True)
 
 
 def first_best(squared_errors: Floats) -> Ints:

@@ -11,6 +11,7 @@ from scipy.special import ndtr, ndtri, stdtrit
 from costgrade.core.arrays import Floats
 from costgrade.core.dataset import Rows
 from costgrade.core.model import Model
+from costgrade.core.spread import ProportionalSpread
 from costgrade.core.triangle import Triangle
 
 # A log-t has no mean, so a model's error is held at its quantiles this far from each end. Holding, where cutting
@@ -64,7 +65,15 @@ class ModelledElement:
         """From uniforms (draws, dimensions). A linear model's draws can be negative."""
         drawn = {d: self.numbers[d].quantile(u) for d, u in zip(self._uncertain, uniforms.T[1:], strict=True)}
         forecast = self.model.forecast(self._rows(("",) * (len(uniforms) if drawn else 1), drawn))
-        return forecast.at(np.interp(ndtri(uniforms[:, 0]), *self._error_quantiles))
+        normal = ndtri(uniforms[:, 0])
+        if isinstance(self.model.spread, ProportionalSpread):
+            return _lognormal(forecast.centre, forecast.scale, normal)
+        return forecast.at(np.interp(normal, *self._error_quantiles))
+
+    @property
+    def error_is_held(self) -> bool:
+        """Whether its error is a Student t, which is held at `ERROR_TAIL`."""
+        return not isinstance(self.model.spread, ProportionalSpread)
 
     @cached_property
     def _uncertain(self) -> list[str]:
@@ -82,6 +91,12 @@ class ModelledElement:
         numbers = {driver: np.full(len(names), value.likely) for driver, value in self.numbers.items()}
         labels = {driver: np.full(len(names), label) for driver, label in self.categories.items()}
         return Rows(names, {**numbers, **varied}, labels)
+
+
+def _lognormal(mean: Floats, sd: Floats, normal: Floats) -> Floats:
+    """An error in proportion to the cost is skewed, and cannot take it below zero."""
+    variance = np.log1p((sd / np.where(mean == 0, 1.0, mean)) ** 2)
+    return np.asarray(mean * np.exp(np.sqrt(variance) * normal - variance / 2))
 
 
 Element: TypeAlias = StatedElement | ModelledElement

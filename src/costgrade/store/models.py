@@ -5,7 +5,9 @@ import json
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 
+from costgrade.core.dataset import Rows
 from costgrade.core.errors import CostgradeError
 from costgrade.core.files import FilePath, Upload, read_file
 from costgrade.core.model import Model
@@ -16,7 +18,7 @@ from costgrade.core.text import listing
 from costgrade.core.version import VERSION
 
 FORMAT = "costgrade-model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MOST_MODEL_BYTES = 128 * 2**20
 
 
@@ -32,7 +34,8 @@ class _Envelope(_Header):
 
 
 def encode_model(model: Model) -> bytes:
-    body = msgspec.json.encode(model)
+    """The names of excluded programmes, which format 1 held, are never written."""
+    body = msgspec.json.encode(replace(model, excluded=[]))
     envelope = _Envelope(FORMAT, FORMAT_VERSION, f"costgrade {VERSION}", _checksum(body), msgspec.Raw(body))
     content = msgspec.json.format(msgspec.json.encode(envelope), indent=1) + b"\n"
     try:
@@ -93,6 +96,8 @@ def read_model(source: FilePath | Upload) -> tuple[Model, Fingerprint]:
             "Make one with: costgrade estimate TABLE --save MODEL.json",
             place,
         ) from error
+    if header.format_version == 1:
+        model = replace(model, excluded_count=len(model.excluded))
     return model, fingerprint_of(file)
 
 
@@ -106,3 +111,9 @@ def _check_parts_agree(model: Model) -> None:
     if not {term.driver for term in model.terms} <= model.domain.keys():
         raise ValueError("a term has no driver")
     model.forecast_terms(np.zeros((1, len(model.terms))))
+    if model.imputer:
+        if not {(t.driver, t.label) for t in model.terms} <= {
+            (t.driver, t.label) for t in model.imputer.terms
+        }:
+            raise ValueError("a term cannot be inferred")
+        model.imputer.complete(Rows(("",)))[1].variance(model.slope_products())

@@ -99,6 +99,7 @@ class CompareResult(Result):
             "methods": self.comparison.records(),
             "unit": self.past.money.unit,
             "base_year": self.past.money.base_year,
+            "then_year": self.past.money.then_year,
             "excluded": self.past.excluded,
         }
 
@@ -126,7 +127,7 @@ def compare(
     check_noise(noise, noise_trials)
     methods, forms = ([given] if isinstance(given, str) else given for given in (methods, form))
     recipes, unsuited = recipes_for(methods, forms, parameters or {}, signs, priors, seed)
-    programmes = read_with_new_rows(table, new, options)
+    programmes = read_with_new_rows(table, new, options, recipes)
     recipes = [recipe.for_dataset(programmes.past) for recipe in recipes]
     comparison = run_comparison(
         programmes.past,
@@ -225,7 +226,7 @@ def run_comparison(
                 Refusal(name, form, "It fits the table, but cannot be validated: no fold leaves it enough.")
             )
             continue
-        error_on_own_rows = mean_abs_pct_error(fitted.points(past.rows), past.cost)
+        error_on_own_rows = mean_abs_pct_error(fitted.fitted_costs, past.cost)
         shaken = None if noise is None else noise_test(fitted, validation, new, noise, noise_trials, step)
         trials.append(
             Trial(name, form, equation_text(model), validation, error_on_own_rows, seconds, estimates, shaken)

@@ -1,6 +1,7 @@
 """The main job: fit, validate, and estimate the new rows."""
 
 from dataclasses import asdict, dataclass
+from dataclasses import replace as replace_fields
 from typing import Unpack
 
 from msgspec.structs import replace
@@ -60,6 +61,7 @@ class EstimateResult(Prediction):
     def _content(self) -> dict[str, object]:
         model = {
             **model_record(self.fitted),
+            "excluded": self.past.excluded,
             "statistics": asdict(self.statistics),
             "workings": self.workings,
         }
@@ -96,8 +98,8 @@ def estimate(
     check_budget(budget)
     check_noise(noise, noise_trials)
     programmes, recipe = prepare(table, options, new)
-    past, rows = programmes.past, programmes.new
-    fitted = fit_dataset(past, recipe)
+    fitted, rows = fit_dataset(programmes.past, recipe), programmes.new
+    past = replace_fields(programmes.past, groups=fitted.design.dataset.groups)
     estimates = estimate_rows(fitted.model, rows, level, budget)
     validation = hold_out(fitted, level, progress)
     statistics = statistics_of(fitted, level)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, TypedDict
 
 from costgrade.core.dataset import join_rows
+from costgrade.core.terms import LOGS_DRIVERS
 from costgrade.methods.extent import domain_of
 from costgrade.methods.recipe import GivenPriors, GivenSigns, Recipe, make_recipe
 from costgrade.tables.programmes import Programmes, read_new_rows, read_programmes
@@ -21,7 +22,11 @@ class TableOptions(TypedDict, total=False):
     unit: str | None
     year: str | None
     index: Source | None
+    index_sheet: str | None
     base_year: int | None
+    gaps: str | None
+    group: str | None
+    as_given: Sequence[str] | None
 
 
 class FitOptions(TableOptions, total=False):
@@ -42,15 +47,19 @@ def prepare(table: Source, options: FitOptions, new: Source | None = None) -> tu
         )
     reading = {key: given.pop(key) for key in TableOptions.__optional_keys__ & given.keys()}
     recipe = make_recipe(**given)
-    programmes = read_with_new_rows(table, new, reading)
+    programmes = read_with_new_rows(table, new, reading, [recipe])
     return programmes, recipe.for_dataset(programmes.past)
 
 
-def read_with_new_rows(table: Source, new: Source | None, options: Mapping[str, Any]) -> Programmes:
+def read_with_new_rows(
+    table: Source, new: Source | None, options: Mapping[str, Any], recipes: Sequence[Recipe]
+) -> Programmes:
     """The table's own rows to estimate come first, then those of `new`."""
     reading = dict(options)
     new_sheet = reading.pop("new_sheet", None)
-    programmes = read_programmes(table, **reading)
+    programmes = read_programmes(
+        table, logs_drivers=any(each.form in LOGS_DRIVERS for each in recipes), **reading
+    )
     if new is None and new_sheet is None:
         return programmes
     more = read_new_rows(

@@ -22,8 +22,11 @@ from costgrade.risk.simulation import conflicting
 from costgrade.store.models import read_model
 from costgrade.store.plans import ElementEntry, Plan, convert_entry
 from costgrade.studies.predict import standing_notices
+from costgrade.tables.cells import is_missing
+from costgrade.tables.money import stated_prices
+from costgrade.tables.units import without_year
 
-T = TypeVar("T", str, int)
+T = TypeVar("T", str, Money)
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,12 @@ def _modelled(entry: ElementEntry, model: Model, plan: Plan) -> ModelledElement:
         if driver not in model.domain:
             known = f"It needs {listing(model.drivers) or 'none'}."
             raise CostgradeError("unknown-driver", f"its model has no driver '{name}'.", known)
+        if (
+            isinstance(value, str | float)
+            and is_missing(str(value))
+            and value not in model.labels.get(driver, ())
+        ):
+            continue
         if driver in model.labels:
             label = convert_entry(value, str, driver, plan.place)
             categories[driver] = spelling(label, model.labels[driver])
@@ -107,17 +116,22 @@ def _model_notices(element: ModelledElement) -> Iterator[Notice]:
 
 
 def _one_money(plan: Plan, elements: list[Element]) -> Money:
-    stated = {"the plan": Money(plan.unit, plan.base_year)}
+    """A unit may itself state prices, as 'TY $M' does, and so may the header of a model's cost."""
+    stated = [("the plan", Money(plan.unit, plan.base_year), "")]
     for entry, element in zip(plan.elements, elements, strict=True):
-        stated[f"'{entry.name}'"] = Money(entry.unit, entry.base_year)
+        stated.append((f"'{entry.name}'", Money(entry.unit, entry.base_year), ""))
         if isinstance(element, ModelledElement):
-            stated[f"the model of '{entry.name}'"] = element.model.money
-    years = {who: money.base_year for who, money in stated.items() if money.base_year is not None}
-    units = {who: money.unit for who, money in stated.items() if money.unit}
-    return Money(
-        _agreed(units, "mixed-units", "units", "Give every cost in one unit, spelt one way.", plan),
-        _agreed(years, "mixed-dollar-years", "dollar years", "Bring every cost to one --base-year.", plan),
-    )
+            stated.append((f"the model of '{entry.name}'", element.model.money, element.model.cost_name))
+    prices: dict[str, Money] = {}
+    for who, money, header in stated:
+        prices[who] = Money(None, money.base_year, money.then_year)
+        prices[f"the unit of {who}"] = stated_prices([money.unit or "", header])
+    prices = {who: money for who, money in prices.items() if money.prices}
+    remedy = "Bring every cost to one --base-year."
+    agreed = _agreed(prices, "mixed-dollar-years", "dollar years", remedy, plan) or Money()
+    units = {who: bare for who, money, _ in stated if (bare := without_year(money.unit or ""))}
+    unit = _agreed(units, "mixed-units", "units", "Give every cost in one unit, spelt one way.", plan)
+    return Money(unit, agreed.base_year, agreed.then_year)
 
 
 def _agreed(values: dict[str, T], code: str, what: str, remedy: str, plan: Plan) -> T | None:
@@ -131,7 +145,10 @@ def _agreed(values: dict[str, T], code: str, what: str, remedy: str, plan: Plan)
 
 
 def _unstated_money(elements: list[Element], money: Money) -> Iterator[Notice]:
-    if vague := [e.name for e in elements if isinstance(e, ModelledElement) and e.model.money != money]:
+    models = {each.name: each.model.money for each in elements if isinstance(each, ModelledElement)}
+    if vague := [
+        name for name, own in models.items() if (money.unit and not own.unit) or own.prices != money.prices
+    ]:
         message = (
             f"The model of {listing(vague)} does not say that its costs are in {money}. They are taken to be."
         )

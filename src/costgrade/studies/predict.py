@@ -8,8 +8,9 @@ from costgrade.core.estimates import Estimates
 from costgrade.core.model import Model
 from costgrade.core.notices import Notice
 from costgrade.core.predictors import Triad
-from costgrade.core.text import listing
+from costgrade.core.text import counted, listing
 from costgrade.studies.result import Result
+from costgrade.tables.money import then_year_notice
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,8 +57,10 @@ def model_record(model: Model) -> dict[str, object]:
         "cost": model.cost_name,
         "unit": model.money.unit,
         "base_year": model.money.base_year,
+        "then_year": model.money.then_year,
         "programmes": model.programmes,
         "excluded": model.excluded,
+        "excluded_count": model.excluded_count,
         "valid_ranges": {driver: extent.record() for driver, extent in model.domain.items()},
     }
 
@@ -65,7 +68,15 @@ def model_record(model: Model) -> dict[str, object]:
 def standing_notices(model: Model) -> tuple[Notice, ...]:
     """What was said when the model was fitted, and must be said wherever it is used."""
     notices = [Notice(code, message) for code, message in model.caveats.items()]
-    if model.excluded:
-        message = f"Excluded when the model was fitted: {listing(model.excluded, 50)}."
-        notices.append(Notice("excluded", message, "note"))
+    if model.money.then_year:
+        notices.append(then_year_notice())
+    if excluded := exclusions(model):
+        notices.append(Notice("excluded", f"Excluded when the model was fitted: {excluded}.", "note"))
     return tuple(notices)
+
+
+def exclusions(model: Model) -> str:
+    """How many programmes were excluded, or which if the model knows. Nothing if there were none."""
+    return listing(model.excluded, 50) or (
+        counted(model.excluded_count, "programme") if model.excluded_count else ""
+    )

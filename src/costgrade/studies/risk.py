@@ -13,10 +13,17 @@ from costgrade.core.files import FilePath
 from costgrade.core.forecast import DEFAULT_LEVEL, check_budget, check_level
 from costgrade.core.notices import Notice
 from costgrade.core.progress import Progress, silent
-from costgrade.core.text import percent
+from costgrade.core.text import listing, percent
 from costgrade.risk.elements import ERROR_TAIL, Element, ModelledElement
 from costgrade.risk.simulation import simulate
-from costgrade.risk.summary import Contribution, Total, contributions, summarise_total
+from costgrade.risk.summary import (
+    CENTRAL,
+    Contribution,
+    Total,
+    contributions,
+    summarise_total,
+    too_unsure_for_a_mean,
+)
 from costgrade.store.plans import Plan, read_plan
 from costgrade.studies.command import command_line
 from costgrade.studies.plan import resolve
@@ -45,6 +52,7 @@ class RiskResult(Result):
             "pairs": self.plan.pairs,
             "unit": self.money.unit,
             "base_year": self.money.base_year,
+            "then_year": self.money.then_year,
         }
 
 
@@ -71,19 +79,32 @@ def roll_up(
     costs = simulate(elements, resolved.correlations, draws, seed, progress)
     notices = (*resolved.notices, *_simulation_notices(elements, costs))
     np.maximum(costs, 0, out=costs)
+    unsure = np.array(list(map(too_unsure_for_a_mean, elements, costs)))
+    notices += tuple(_no_mean(element) for element, flagged in zip(elements, unsure, strict=True) if flagged)
     totals = costs.sum(axis=0)
     return RiskResult(
         plan=entries,
         definitions=elements,
         money=resolved.money,
         draws=totals.size,
-        total=summarise_total(totals, sum(element.likely for element in elements), level, budget),
-        elements=contributions(elements, costs),
+        total=summarise_total(
+            totals, sum(element.likely for element in elements), level, budget, not unsure.any()
+        ),
+        elements=contributions(elements, costs, unsure),
         sources=paths_among(plan, *resolved.model_files),
         notices=notices,
         inputs=(entries.fingerprint, *resolved.model_files.values()),
         seed=seed,
         command=command_line("risk", entries.fingerprint, budget=budget, level=level, draws=draws, seed=seed),
+    )
+
+
+def _no_mean(element: Element) -> Notice:
+    return Notice(
+        "no-mean",
+        f"The model of {element.name} is too unsure to have a mean, so neither it nor the total has a mean or a "
+        f"standard deviation. Use the percentiles. Its share of the risk is that of its costs held between their "
+        f"{listing(map(percent, CENTRAL))} points. More past programmes, fewer drivers or bayes would narrow it.",
     )
 
 
@@ -98,7 +119,7 @@ def _simulation_notices(elements: list[Element], costs: Floats) -> Iterator[Noti
                 "range-reaches-zero",
                 f"{element.name}: {percent(share)} of its draws were negative, and count as 0.",
             )
-    if any(isinstance(element, ModelledElement) for element in elements):
+    if any(isinstance(element, ModelledElement) and element.error_is_held for element in elements):
         yield Notice(
             "truncated-error",
             f"Each model's own error is included, held between its {percent(ERROR_TAIL)} and {percent(1 - ERROR_TAIL)} "

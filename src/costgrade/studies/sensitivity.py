@@ -1,13 +1,14 @@
 """How each driver moves an estimate, the others staying as they are."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from costgrade.core.arrays import Floats
+from costgrade.core.assumptions import assumed_values
 from costgrade.core.dataset import Rows
 from costgrade.core.domain import Choices
 from costgrade.core.errors import CostgradeError
@@ -88,7 +89,8 @@ def sensitivity(
             "Give fewer.",
         )
     estimates = estimate_rows(saved.fitted, rows, level)
-    by_driver = [_effects(saved.fitted, estimates, driver, step) for driver in saved.fitted.drivers]
+    z, _ = saved.fitted.complete(rows)
+    by_driver = [_effects(saved.fitted, estimates, z, driver, step) for driver in saved.fitted.drivers]
     effects = [
         sorted((effects[row] for effects in by_driver), key=lambda effect: -effect.swing)
         for row in range(len(rows))
@@ -110,23 +112,28 @@ def sensitivity(
     )
 
 
-def _effects(model: Model, estimates: Estimates, driver: str, step: float) -> list[Effect]:
+def _effects(model: Model, estimates: Estimates, z: Floats, driver: str, step: float) -> list[Effect]:
+    """`z` holds the rows' terms. What was assumed for a gap stays as it is while another driver moves."""
     rows, extent = estimates.rows, model.domain[driver]
     count = len(rows)
+    given = (rows.labels_of(driver) if isinstance(extent, Choices) else rows.numbers_of(driver)).tolist()
+    values = [
+        assumed if missing else value
+        for value, assumed, missing in zip(
+            given, assumed_values(model, driver, z), rows.missing(driver), strict=True
+        )
+    ]
     stepped = np.full((2, count), np.nan)
     if isinstance(extent, Choices):
-        values = rows.categories[driver].tolist()
-        by_level = np.array([_costs(model, rows, driver, np.full(count, level)) for level in extent.levels])
+        by_level = np.array([_costs(model, z, driver, np.full(count, level)) for level in extent.levels])
         ends = np.array(extent.levels)[[by_level.argmin(axis=0), by_level.argmax(axis=0)]]
     else:
-        values = rows.numbers[driver].tolist()
         ends = np.repeat([[extent.low], [extent.high]], count, axis=1)
         if extent.role != "flag":
-            move = 1.0 if extent.role == "date" else step * np.abs(rows.numbers[driver])
-            stepped = np.array(
-                [_costs(model, rows, driver, rows.numbers[driver] + way * move) for way in (-1, 1)]
-            )
-    at_ends = np.array([_costs(model, rows, driver, end) for end in ends])
+            numbers = np.array(values, dtype=float)
+            move = 1.0 if extent.role == "date" else step * np.abs(numbers)
+            stepped = np.array([_costs(model, z, driver, numbers + way * move) for way in (-1, 1)])
+    at_ends = np.array([_costs(model, z, driver, end) for end in ends])
     swing = np.ptp(np.clip(at_ends, 0, np.finfo(float).max), axis=0)
     stepped, at_ends = (
         np.where((costs > 0) & (costs < np.inf), costs, np.nan) for costs in (stepped, at_ends)
@@ -143,7 +150,13 @@ def _effects(model: Model, estimates: Estimates, driver: str, step: float) -> li
     return [Effect(driver, *fields) for fields in zip(*columns, strict=True)]
 
 
-def _costs(model: Model, rows: Rows, driver: str, values: NDArray[Any]) -> Floats:
-    if driver in rows.categories:
-        return model.forecast(replace(rows, categories={**rows.categories, driver: values})).point
-    return model.forecast(replace(rows, numbers={**rows.numbers, driver: values})).point
+def _costs(model: Model, z: Floats, driver: str, values: NDArray[Any]) -> Floats:
+    names = ("",) * len(z)
+    moved = (
+        Rows(names, categories={driver: values}) if driver in model.labels else Rows(names, {driver: values})
+    )
+    z = z.copy()
+    for column, term in enumerate(model.terms):
+        if term.driver == driver:
+            z[:, column] = term.values(moved)
+    return model.forecast_terms(z).point

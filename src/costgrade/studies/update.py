@@ -48,6 +48,7 @@ def update(
     sheet: str | None = None,
     year: str | None = None,
     index: Source | None = None,
+    index_sheet: str | None = None,
 ) -> UpdateResult:
     """The result's `model` is the extended network. `year` and `index` bring the costs to the model's base year."""
     saved = as_model(model)
@@ -66,11 +67,15 @@ def update(
         domain=old.domain,
         year=year,
         index=index,
+        index_sheet=index_sheet,
         base_year=base_year,
     )
     if old.money.unit and more.past.money.unit not in (None, old.money.unit):
         problem = f"These costs are in {more.past.money.unit}, and the model's in {old.money.unit}."
         raise CostgradeError("mixed-units", problem, "Convert them first.", more.table.origin)
+    if old.money.prices and more.past.money.prices not in ("", old.money.prices):
+        problem = f"These costs are in {more.past.money.prices}, and the model's in {old.money.prices}."
+        raise CostgradeError("mixed-dollar-years", problem, "Convert them first.", more.table.origin)
     before = estimate_rows(old, more.past.rows)
     new = teach(old, more.past)
     return UpdateResult(
@@ -82,7 +87,13 @@ def update(
         notices=(*more.notices, *_notices(old, before, None if year else base_year), *standing_notices(new)),
         inputs=(saved.fingerprint, *more.inputs),
         command=command_line(
-            "update", saved.fingerprint, more.inputs[0], sheet=sheet, year=year, index=index
+            "update",
+            saved.fingerprint,
+            more.inputs[0],
+            sheet=sheet,
+            year=year,
+            index=index,
+            index_sheet=index_sheet,
         ),
     )
 

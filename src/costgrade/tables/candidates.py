@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-from costgrade.core.arrays import Bools
+from costgrade.core.arrays import Floats
 from costgrade.core.dataset import DriverKind
 from costgrade.core.domain import Domain, Span
 from costgrade.core.errors import CostgradeError
@@ -14,6 +14,7 @@ from costgrade.tables import gaps
 from costgrade.tables.dates import could_be_day_counts
 from costgrade.tables.drivers import DriverColumn, count_kinds, kind_of, read_driver, why_not_a_driver
 from costgrade.tables.headers import says_currency, says_event
+from costgrade.tables.leaks import leaking_columns
 from costgrade.tables.table import Table
 from costgrade.tables.units import is_currency, is_money, same_unit
 
@@ -34,14 +35,15 @@ def chosen_drivers(
 
 
 def find_drivers(
-    table: Table, cost: str, taken: Collection[str], past: Bools
+    table: Table, cost: str, costs: Floats, unit: str | None, taken: Collection[str]
 ) -> tuple[dict[str, DriverColumn], list[Notice]]:
-    columns, notices = {}, []
+    """Every column not `taken` that can be a driver of the `costs`, which are NaN in the rows to estimate."""
+    columns, reasons = {}, {}
+    past = ~np.isnan(costs)
     past_rows = np.flatnonzero(past).tolist()
     from_cost = _computed_from(table, cost)
     for header in (header for header in table.headers if header not in taken):
         kind = kind_of(table, header)
-        place = table.place(header=header)
         _check_one_currency(table, header, past_rows)
         reason = (
             "is calculated from the cost"
@@ -52,14 +54,17 @@ def find_drivers(
             column = read_driver(table, header, kind)
             reason = gaps.why_uninformative(column, past)
         if reason:
-            notices.append(
-                Notice("not-a-driver", f"'{header}' {reason}, so it is not a driver.", "note", place)
-            )
-            continue
-        columns[header] = column
-        notices += _doubts(table, column)
-    columns, sparse = gaps.without_sparse_columns(table, columns, past)
-    return columns, notices + sparse
+            reasons[header] = f"{reason}, so it is not a driver."
+        else:
+            columns[header] = column
+    for header, reason in leaking_columns(table, cost, costs, unit, columns).items():
+        reasons[header] = f"{reason}, so it is not a driver. If it is known beforehand, name it in --drivers."
+        del columns[header]
+    notices = [
+        Notice("not-a-driver", f"'{header}' {reason}", "note", table.place(header=header))
+        for header, reason in reasons.items()
+    ]
+    return columns, notices + [notice for column in columns.values() for notice in _doubts(table, column)]
 
 
 def _computed_from(table: Table, source: str) -> set[str]:
@@ -92,12 +97,6 @@ def _doubts(table: Table, column: DriverColumn) -> list[Notice]:
         code = "hidden-column"
         message = (
             f"'{header}' is hidden, but is used as a driver. If it is not one, leave it out with --ignore."
-        )
-    elif kind == "number" and "cost" in key(header):
-        code = "cost-as-driver"
-        message = (
-            f"'{header}' is used as a driver, but looks like another cost. "
-            "If it is not known before a programme starts, leave it out with --ignore."
         )
     elif column.numbers is not None and says_event(header) and could_be_day_counts(column.numbers):
         code = "day-counts"

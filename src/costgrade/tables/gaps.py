@@ -5,14 +5,15 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from costgrade.core.arrays import Bools
-from costgrade.core.dataset import FEWEST_PAST_ROWS
 from costgrade.core.notices import Notice
 from costgrade.core.place import Place
 from costgrade.core.text import counted, listing
-from costgrade.tables.cells import cell_text, is_missing
+from costgrade.tables.cells import cell_text, is_missing, is_placeholder
 from costgrade.tables.drivers import DriverColumn
+from costgrade.tables.numbers import read_number
 from costgrade.tables.table import Table
 
+GAP_POLICIES = ("use", "drop")
 _MOST_NOTICES = 20
 
 
@@ -24,7 +25,7 @@ def incomplete_rows(columns: Mapping[str, DriverColumn], among: Bools) -> Bools:
 
 
 def why_uninformative(column: DriverColumn, past: Bools) -> str | None:
-    """A column that can explain nothing must not cost the rows in which it is empty."""
+    """Why a column with gaps can explain nothing, if it cannot."""
     known = past & ~column.missing
     if not known.any():
         return "has no value in any past row"
@@ -34,23 +35,18 @@ def why_uninformative(column: DriverColumn, past: Bools) -> str | None:
     return None
 
 
-def without_sparse_columns(
-    table: Table, columns: Mapping[str, DriverColumn], past: Bools
-) -> tuple[dict[str, DriverColumn], list[Notice]]:
-    """Give up the emptiest drivers until the gaps cost at most a third of the past rows, and leave enough."""
-    kept, notices = dict(columns), []
-    affordable = max(min(past.sum() // 3, past.sum() - FEWEST_PAST_ROWS), 0)
-    while len(kept) > 1 and incomplete_rows(kept, past).sum() > affordable:
-        name = max(reversed(kept), key=lambda name: int((kept[name].missing & past).sum()))
-        column = kept.pop(name)
-        rows = np.flatnonzero(column.missing & past).tolist()
-        cells = listing((_address(table.place(row, column.header)) for row in rows), 6)
-        message = (
-            f"'{name}' is left out: it has no value in {len(rows):,} of {counted(int(past.sum()), 'past row')} "
-            f"({cells}). Fill them in, or name it in --drivers to leave out those rows instead."
-        )
-        notices.append(Notice("driver-left-out", message, "warning", table.place(rows[0], column.header)))
-    return kept, notices
+def inferred_notices(table: Table, columns: Mapping[str, DriverColumn], past: Bools) -> list[Notice]:
+    """A note for each driver that some past rows lack."""
+    notices = []
+    for name, column in columns.items():
+        if rows := np.flatnonzero(column.missing & past).tolist():
+            cells = listing((_address(table.place(row, column.header)) for row in rows), 6)
+            message = (
+                f"'{name}' has no value in {len(rows):,} of {counted(int(past.sum()), 'past row')} ({cells}). "
+                "The rows are used, and the value is inferred from their other drivers."
+            )
+            notices.append(Notice("gaps-inferred", message, "note", table.place(rows[0], column.header)))
+    return notices
 
 
 def left_out_notices(
@@ -73,14 +69,19 @@ def left_out_notices(
     return notices
 
 
-def unreadable_notices(table: Table, columns: Mapping[str, DriverColumn], rows: Bools) -> list[Notice]:
-    """For rows to estimate, which can do without a driver that the model does not use."""
-    cells = [
+def unreadable_cells(table: Table, columns: Mapping[str, DriverColumn]) -> list[tuple[int, DriverColumn]]:
+    """The row and column of each gap that is neither empty nor a way of saying that the value is not known."""
+    return [
         (row, column)
         for column in columns.values()
-        for row in np.flatnonzero(column.missing & rows).tolist()
-        if table.columns[column.header].cells[row] != ""
+        for row in np.flatnonzero(column.missing).tolist()
+        if (text := cell_text(table.columns[column.header].cells[row])) and not is_placeholder(text)
     ]
+
+
+def unreadable_notices(table: Table, columns: Mapping[str, DriverColumn], rows: Bools) -> list[Notice]:
+    """A warning for each such cell in `rows`."""
+    cells = [(row, column) for row, column in unreadable_cells(table, columns) if rows[row]]
     return [
         Notice(
             "unreadable-cell",
@@ -95,7 +96,7 @@ def unreadable_notices(table: Table, columns: Mapping[str, DriverColumn], rows: 
 def describe_gap(table: Table, column: DriverColumn, row: int) -> str:
     text = cell_text(table.columns[column.header].cells[row])
     found = f"'{text[:40]}'" if text else "empty"
-    reason = "" if is_missing(text) else f", which is not a {column.kind}"
+    reason = "" if is_missing(text) or read_number(text) else f", which is not a {column.kind}"
     return f"{table.place(row, column.header)}: {column.header} is {found}{reason}"
 
 

@@ -1,4 +1,4 @@
-"""Bring costs from each row's dollar year to a base year."""
+"""Read a price index: price levels, raw and weighted indices, or multipliers to a base year."""
 
 import math
 from dataclasses import dataclass
@@ -6,142 +6,153 @@ from dataclasses import dataclass
 import numpy as np
 
 from costgrade.core.arrays import Floats
-from costgrade.core.dataset import Entered
 from costgrade.core.errors import CostgradeError
-from costgrade.core.notices import Notice
-from costgrade.core.text import counted, listing, words
+from costgrade.core.text import listing, words
 from costgrade.tables.cells import MOST_COLUMNS
 from costgrade.tables.dates import read_years
 from costgrade.tables.headers import says_date
 from costgrade.tables.reader import Source, read_table
 from costgrade.tables.table import Table
 
-_LEVEL_WORDS = {"index", "deflator", "cpi", "ppi"}
-_JUMP = 0.15
+_LEVEL_WORDS = {"index", "indices", "deflator", "cpi", "ppi", "level", "raw", "weighted"}
+_MULTIPLIER_WORDS, _FACTOR_WORDS = {"multiplier", "multipliers"}, {"factor", "factors"}
+_RATE_WORDS = {"rate", "rates", "change", "growth"}
+# A steady series moves one way in this share of its steps, and by this much a year.
+_STEADY_SHARE, _LEAST_DRIFT = 0.75, 0.005
+# The largest yearly rate that is looked for, as a share.
+_LARGEST_RATE = 0.25
 
 
 @dataclass(frozen=True)
 class PriceIndex:
-    levels: dict[int, float]
-    table: Table
+    """Price `levels` by year. `weighted` ones allow for money being spent over several years."""
 
-    @property
-    def in_order(self) -> Floats:
-        return np.array([self.levels[year] for year in sorted(self.levels)])
+    levels: dict[int, float]
+    weighted: dict[int, float] | None
+    from_multipliers: bool
+    table: Table
 
     def describe(self) -> str:
         return f"{self.table.fingerprint.name} runs from {min(self.levels)} to {max(self.levels)}"
 
-    def doubts(self) -> list[Notice]:
-        steps = np.diff(self.in_order)
-        if not steps.size or 3 * (falls := int((steps < 0).sum())) < steps.size:
-            return []
-        message = (
-            f"The index falls in {falls} of its {counted(steps.size, 'step')}, so it says that prices fell. "
-            "If it holds multipliers to the base year, or each year's own rise, the costs are wrong: "
-            "give price levels instead."
-        )
-        return [Notice("falling-index", message, "warning", self.table.origin)]
 
-
-def check_options(year: str | None, index: Source | None, base_year: int | None) -> None:
-    given = {"--year": year, "--index": index, "--base-year": base_year}
-    missing = [option for option, value in given.items() if value is None]
-    if missing and (year is not None or index is not None):
+def read_index(source: Source, sheet: str | None = None) -> PriceIndex:
+    """Read the index in a file or a frame. `sheet` chooses among a workbook's sheets."""
+    table = read_table(source, sheet=sheet, suits=_suitability, sheet_option="--index-sheet")
+    year_header, raw_header, weighted_header = _headers(table)
+    if year_header and weighted_header and not raw_header:
+        problem = "A weighted index takes costs out of then-year money, but the base year's raw index is needed too."
+        raise CostgradeError("bad-index", problem, "Add a column headed 'raw index'.", table.origin)
+    if not year_header or not raw_header:
         raise CostgradeError(
-            "incomplete-dollar-years",
-            "Bringing costs to one year takes the column of dollar years, a price index and a base year.",
-            f"Add {listing(missing)}.",
+            "bad-index",
+            f"A price index needs one column of years and one of values. This has {listing(table.headers)}.",
+            "Head them 'year', and 'index' for price levels or 'multiplier' for factors to a base year. "
+            "Yearly rates must be compounded first.",
+            table.origin,
         )
+    values = _by_year(table, year_header, raw_header)
+    multipliers = _holds_multipliers(table, raw_header, values)
+    weighted = _by_year(table, year_header, weighted_header) if weighted_header else None
+    if multipliers:
+        values = _inverted(values)
+        weighted = weighted and _inverted(weighted)
+    return PriceIndex(values, weighted, multipliers, table)
 
 
-def _headers(table: Table) -> tuple[str | None, str | None]:
-    """The columns headed 'year' and 'index', or else the only ones that could be those."""
+def _inverted(values: dict[int, float]) -> dict[int, float]:
+    return {year: 1 / value for year, value in values.items()}
+
+
+def _headers(table: Table) -> tuple[str | None, str | None, str | None]:
+    """The columns of years, of values and of weighted values, where only one could be each."""
     years = [header for header in table.headers if says_date(header)]
-    levels = [header for header in table.headers if header not in years and _LEVEL_WORDS & set(words(header))]
-    year, level = (found[0] if len(found) == 1 else None for found in (years, levels))
-    return table.find("year") or year, table.find("index") or level
+    said = {header: set(words(header)) for header in table.headers if header not in years}
+    values = [
+        h
+        for h, own in said.items()
+        if own & (_LEVEL_WORDS | _MULTIPLIER_WORDS | _FACTOR_WORDS) and not own & _RATE_WORDS
+    ]
+    weighted = [header for header in values if "weighted" in said[header]]
+    raw = [header for header in values if header not in weighted]
+    year, level, outlay = (found[0] if len(found) == 1 else None for found in (years, raw, weighted))
+    return table.find("year") or year, table.find("index") or level, outlay
 
 
 def _suitability(table: Table) -> int:
     """A sheet of programmes may have a year and an index among its drivers, but it has more columns too."""
-    return all(_headers(table)) * (MOST_COLUMNS + 1 - len(table.headers))
+    year, *values = _headers(table)
+    return bool(year and any(values)) * (MOST_COLUMNS + 1 - len(table.headers) + sum(map(bool, values)))
 
 
-def read_index(source: Source) -> PriceIndex:
-    table = read_table(
-        source, suits=_suitability, sheet_option="--index, after saving it as a file of its own"
-    )
-    year_header, level_header = _headers(table)
-    if not year_header or not level_header:
-        problem = f"A price index needs one column of years and one of price levels. This has {listing(table.headers)}."
-        raise CostgradeError("bad-index", problem, "Head the two 'year' and 'index'.", table.origin)
-    years, values = read_years(table, year_header).values, table.numbers(level_header)
-    levels: dict[int, float] = {}
-    for row, (year, level) in enumerate(zip(years, values.values, strict=True)):
+def _by_year(table: Table, year_header: str, value_header: str) -> dict[int, float]:
+    years, column = read_years(table, year_header).values, table.numbers(value_header)
+    values: dict[int, float] = {}
+    for row, (year, value) in enumerate(zip(years, column.values, strict=True)):
         if math.isnan(year):
             problem, header = "This is not a year.", year_header
-        elif int(year) in levels:
+        elif int(year) in values:
             problem, header = f"The year {int(year)} is in the index twice.", year_header
-        elif level <= 0 or row in values.unreadable:
-            problem, header = "An index value must be a number above zero.", level_header
+        elif value <= 0 or row in column.unreadable:
+            problem, header = "An index value must be a number above zero.", value_header
         else:
-            if level > 0:
-                levels[int(year)] = float(level)
+            if value > 0:
+                values[int(year)] = float(value)
             continue
         remedy = "Give one row to a year, with its price level."
         raise CostgradeError("bad-index", problem, remedy, table.place(row, header))
-    if not levels:
+    if not values:
         raise CostgradeError(
             "bad-index", "The index has no values.", "Add a row for each year.", table.origin
         )
-    index = PriceIndex(levels, table)
-    if _are_rates(index.in_order, values.unit):
+    return dict(sorted(values.items()))
+
+
+def _holds_multipliers(table: Table, header: str, by_year: dict[int, float]) -> bool:
+    """Price levels climb and multipliers fall. Yearly rates, in any notation, do neither for long, and are refused."""
+    years, values = np.array(list(by_year)), np.array(list(by_year.values()))
+    said, place = set(words(header)), table.place(header=header)
+    if "level" in said or len(values) < 2:
+        return False
+    percentages = table.numbers(header).unit == "%" and values.max() < 0.5
+    trend = _trend(years, values)
+    if percentages or _could_be_rates(years, values, trend):
         raise CostgradeError(
             "bad-index",
             "These look like yearly rates of inflation, and not price levels.",
-            "Compound them: rates of 2% and 3% give the levels 100, 102 and 105.06.",
-            table.place(header=level_header),
+            "Compound them: rates of 2% and 3%, or factors of 1.02 and 1.03, give the levels 100, 102 and 105.06. "
+            "If they are levels, head the column 'price level'.",
+            place,
         )
-    return index
+    # A 'factor' may also be each year's own, so it must show the year to which it leads.
+    if trend < 0 and (said & _MULTIPLIER_WORDS or (said & _FACTOR_WORDS and _has_base_year(values))):
+        return True
+    if trend < 0 and values.min() < 100 * _LARGEST_RATE:
+        problem = "These values fall over the years, so they are either multipliers to a base year or falling prices."
+        raise CostgradeError("bad-index", problem, "Head the column 'multiplier' or 'price level'.", place)
+    return False
 
 
-def _are_rates(values: Floats, unit: str | None) -> bool:
-    """Price levels drift, or in hyperinflation climb. Rates jump both ways."""
-    steps = np.diff(np.log(values))
-    jumpy = steps.size > 1 and steps.min() < -_JUMP and steps.max() > 0 and np.median(np.abs(steps)) > _JUMP
-    return bool(jumpy or (unit == "%" and values.max() < 0.5))
+def _trend(years: Floats, values: Floats) -> int:
+    """1 or -1 if the values rise or fall steadily, and otherwise 0."""
+    drift = math.log(values[-1] / values[0]) / (years[-1] - years[0])
+    steady = abs(drift) >= _LEAST_DRIFT and np.mean(np.diff(values) * drift > 0) >= _STEADY_SHARE
+    return int(np.sign(drift)) * bool(steady)
 
 
-def to_base_year(
-    costs: Floats, table: Table, header: str, index: PriceIndex, base_year: int
-) -> tuple[Floats, dict[int, Entered]]:
-    """The converted costs and, by row, what they were converted from. Rows with no cost need no year."""
-    if base_year not in index.levels:
-        raise CostgradeError(
-            "year-not-in-index",
-            f"The base year {base_year} is not in the index ({index.describe()}).",
-            "Add it, or choose another base year.",
-            index.table.origin,
-        )
-    years = read_years(table, header).values
-    adjusted, entered = costs.copy(), {}
-    for row in np.flatnonzero(~np.isnan(costs)).tolist():
-        if math.isnan(years[row]):
-            raise CostgradeError(
-                "bad-dollar-year",
-                "This cost has no readable dollar year.",
-                "Write it as in 2019 or FY2019.",
-                table.place(row, header),
-            )
-        year = int(years[row])
-        if year not in index.levels:
-            raise CostgradeError(
-                "year-not-in-index",
-                f"The year {year} is not in the index ({index.describe()}).",
-                "Add it to the index, or correct this cell.",
-                table.place(row, header),
-            )
-        adjusted[row] *= index.levels[base_year] / index.levels[year]
-        entered[row] = Entered(year, float(costs[row]))
-    return adjusted, entered
+def _could_be_rates(years: Floats, values: Floats, trend: int) -> bool:
+    """As 0.03 or 3, or as 1.03 or 103 of the year before."""
+    as_factors = any(np.abs(values / base - 1).max() < _LARGEST_RATE for base in (1, 100))
+    as_per_cents = values.max() < 100 * _LARGEST_RATE
+    has_base_year = _has_base_year(values)
+    if not trend:
+        unchanging = has_base_year and np.ptp(values) == 0
+        return (as_factors or as_per_cents) and not unchanging
+    if has_base_year:
+        return False
+    steep = np.median(np.abs(np.diff(np.log(values)) / np.diff(years))) > _LARGEST_RATE / 2
+    return bool((as_per_cents and steep) or (as_factors and trend < 0 and values.max() < 2))
+
+
+def _has_base_year(values: Floats) -> bool:
+    return bool(np.isclose(values[:, None], [1, 100], rtol=5e-4).any())

@@ -69,7 +69,7 @@ def row_names(table: Table, header: str | None) -> tuple[tuple[str, ...], list[N
         return names, []
     message = (
         f"More than one row is named {listing(f'{text!r}' for text in repeated)}. "
-        "Each counts separately, so delete any that was entered twice."
+        "Delete any that was entered twice. If they are lots or versions of one programme, say so with --group."
     )
     place = table.place(texts.index(next(iter(repeated))), header)
     return names, [Notice("repeated-name", message, "warning", place)]

@@ -1,7 +1,7 @@
 """Cost tables: past programmes to learn from, and new rows to estimate."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,12 +12,20 @@ from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
 from costgrade.core.provenance import Fingerprint
 from costgrade.core.text import counted, listing
-from costgrade.tables import gaps
 from costgrade.tables.candidates import chosen_drivers, find_drivers, match_drivers
+from costgrade.tables.cells import cell_text
+from costgrade.tables.coded import without_coded_cells
 from costgrade.tables.costs import cost_headers, find_cost, has_costs, read_costs
 from costgrade.tables.drivers import DriverColumn, kind_of, read_driver
-from costgrade.tables.index import check_options
-from costgrade.tables.money import Priced, agreed_unit, price
+from costgrade.tables.gaps import (
+    GAP_POLICIES,
+    incomplete_rows,
+    inferred_notices,
+    left_out_notices,
+    unreadable_cells,
+    unreadable_notices,
+)
+from costgrade.tables.money import Priced, agreed_unit, conversion_for, price
 from costgrade.tables.names import name_column, row_names, rows_named
 from costgrade.tables.reader import Source, read_table
 from costgrade.tables.scheme_columns import holds_scheme
@@ -26,7 +34,7 @@ from costgrade.tables.table import Table
 
 @dataclass(frozen=True)
 class Programmes:
-    """`roles` calls each column a name, cost, number, date, category or dollar year, or says it is left out."""
+    """`roles` calls each column a name, cost, number, date, category, group or dollar year, or says it is left out."""
 
     past: Dataset
     new: Rows
@@ -54,20 +62,33 @@ def read_programmes(
     unit: str | None = None,
     year: str | None = None,
     index: Source | None = None,
+    index_sheet: str | None = None,
     base_year: int | None = None,
+    gaps: str | None = None,
+    group: str | None = None,
+    as_given: Sequence[str] | None = (),
+    logs_drivers: bool = True,
 ) -> Programmes:
     """Read a table with one row to a programme. Rows with an empty cost are the ones to estimate.
 
-    `ignore` names columns that are not drivers, and `exclude` names rows to leave out.
+    `ignore` names columns that are not drivers, and `exclude` names rows to leave out. `gaps` is "drop" to leave
+    out past rows that lack a driver. `group` is the column that says which rows are one programme, and `as_given`
+    names columns in which no value is taken for a code. `logs_drivers` says whether the fit will take logs.
     """
-    check_options(year, index, base_year)
+    conversion = conversion_for(year, index, index_sheet, base_year)
+    if gaps not in (None, *GAP_POLICIES):
+        raise CostgradeError("bad-option", f"Gaps cannot be '{gaps}'.", f"Give {' or '.join(GAP_POLICIES)}.")
     whole = read_table(source, sheet=sheet, suits=lambda table: has_costs(table, cost))
     year_header = None if year is None else whole.require(year)
     ignored = [whole.require(name) for name in _as_list(ignore)]
     cost_header = find_cost(whole, cost, [year_header], ignored)
     roles = {cost_header: "cost"} | ({year_header: "dollar year"} if year_header else {})
+    group_header = None if group is None else whole.require(group)
+    if group_header == cost_header:
+        raise CostgradeError("bad-group", f"'{cost_header}' is the cost, so it cannot also be the group.")
+    roles = ({group_header: "group"} if group_header else {}) | roles
     chosen = None if drivers is None else chosen_drivers(whole, _as_list(drivers), roles, ignored)
-    name_header = name_column(whole, [*roles, *(chosen or ())])
+    name_header = name_column(whole, [cost_header, year_header or "", *(chosen or ())])
     roles |= {name_header: "name"} if name_header else {}
     all_names, name_notices = row_names(whole, name_header)
     table, names, excluded = _without_rows(whole, all_names, _as_list(exclude))
@@ -79,25 +100,31 @@ def read_programmes(
     past = ~np.isnan(costs)
     _check_enough(table, past, [])
     if chosen is None:
-        columns, driver_notices = find_drivers(table, cost_header, [*roles, *ignored], past)
+        columns, driver_notices = find_drivers(table, cost_header, costs, found_unit, [*roles, *ignored])
         notices += driver_notices
     else:
         columns = {header: read_driver(table, header, kind_of(table, header)) for header in chosen}
-    incomplete = gaps.incomplete_rows(columns, past)
-    left_out = gaps.left_out_notices(table, columns, names, incomplete)
+    rows_as_written = _rows(table, names, columns)
+    cleaned, coded = without_coded_cells(
+        table, columns, past, [table.require(name) for name in _as_list(as_given)], logged=logs_drivers
+    )
+    incomplete = incomplete_rows(cleaned, past & (gaps == "drop"))
+    left_out = left_out_notices(table, cleaned, names, incomplete)
     usable = past & ~incomplete
     _check_enough(table, usable, left_out)
-    notices += left_out + gaps.unreadable_notices(table, columns, ~past)
+    notices += coded + left_out + unreadable_notices(table, columns, ~incomplete)
+    notices += inferred_notices(table, cleaned, usable)
 
     unit = agreed_unit(table, cost_header, found_unit, unit)
     costs = np.where(usable, costs, np.nan)
-    priced = price(
-        table, cost_header, names, costs, unit, year_header=year_header, index=index, base_year=base_year
-    )
-    rows = _rows(table, names, columns)
+    priced = price(table, cost_header, names, costs, unit, conversion or base_year)
+    dataset = _dataset(_rows(table, names, cleaned), cleaned, priced, excluded)
+    if group_header:
+        labels = read_driver(table, group_header, "category").labels
+        dataset = replace(dataset, stated_groups=None if labels is None else labels[usable])
     return Programmes(
-        _dataset(rows, columns, priced, excluded),
-        rows.take(np.flatnonzero(~past)),
+        dataset,
+        rows_as_written.take(np.flatnonzero(~past)),
         (*notices, *priced.notices),
         whole,
         (whole.fingerprint, *priced.inputs),
@@ -128,7 +155,7 @@ def read_new_rows(
     _check_not_empty(table)
     columns, notices = match_drivers(table, drivers, domain or {})
     names, name_notices = row_names(table, name_column(table, [column.header for column in columns.values()]))
-    notices += name_notices + gaps.unreadable_notices(table, columns, np.ones(len(table), dtype=bool))
+    notices += name_notices + unreadable_notices(table, columns, np.ones(len(table), dtype=bool))
     return NewRows(_rows(table, names, columns), (*table.notices, *notices), table)
 
 
@@ -141,10 +168,11 @@ def read_more_programmes(
     domain: Domain | None = None,
     year: str | None = None,
     index: Source | None = None,
+    index_sheet: str | None = None,
     base_year: int | None = None,
 ) -> Programmes:
     """Read one or more further programmes, with their costs, for a model that is already fitted."""
-    check_options(year, index, base_year)
+    conversion = conversion_for(year, index, index_sheet, base_year)
     table = read_table(source, sheet=sheet, suits=lambda table: has_costs(table, cost_name))
     _check_not_empty(table)
     cost_header = next(iter(cost_headers(table, cost_name)), None) or table.require(cost_name)
@@ -155,20 +183,20 @@ def read_more_programmes(
     columns, notices = match_drivers(table, drivers, domain or {})
     costs, unit, cost_notices = read_costs(table, cost_header)
     past = ~np.isnan(costs)
-    incomplete = gaps.incomplete_rows(columns, past)
-    left_out = gaps.left_out_notices(table, columns, names, incomplete)
-    usable = past & ~incomplete
-    _check_enough(table, usable, left_out, fewest=1)
+    _check_enough(table, past, [], fewest=1)
     rows = _rows(table, names, columns)
-    year_header = None if year is None else table.require(year)
-    costs = np.where(usable, costs, np.nan)
-    priced = price(
-        table, cost_header, names, costs, unit, year_header=year_header, index=index, base_year=base_year
-    )
+    priced = price(table, cost_header, names, costs, unit, conversion or base_year)
     return Programmes(
         _dataset(rows, columns, priced),
         rows.take(np.flatnonzero(~past)),
-        (*table.notices, *name_notices, *notices, *cost_notices, *left_out, *priced.notices),
+        (
+            *table.notices,
+            *name_notices,
+            *notices,
+            *cost_notices,
+            *inferred_notices(table, columns, past),
+            *priced.notices,
+        ),
         table,
         (table.fingerprint, *priced.inputs),
         _roles(table, roles, columns),
@@ -236,6 +264,10 @@ def _rows(table: Table, names: Sequence[str], columns: Mapping[str, DriverColumn
         {
             (table.origin.source, name): table.columns[column.header].position
             for name, column in columns.items()
+        },
+        {
+            table.place(row, column.header): cell_text(table.columns[column.header].cells[row])
+            for row, column in unreadable_cells(table, columns)
         },
     )
 

@@ -21,9 +21,12 @@ _DOLLAR_YEAR = re.compile(
     r"(?:[FBC]Y[ ']?(?P<short>\d\d)|(?:[FBC]Y ?)?(?P<full>(?:19|20)\d\d))(?!\d|[-/]\d)(?:[ _]prices)?",
     re.IGNORECASE,
 )
+_IN_MONEY = rf"(?=[ _]?(?:{_MONEY.pattern}|(?i:dollars?|euros?|pounds|prices|terms|usd|eur|gbp)))"
 _THEN_YEAR = re.compile(
-    r"(?<![A-Za-z])(?:TY|[Tt]hen[- _][Yy]ear|[Nn]ominal(?= ?(?:[$€£]|[kKMB]?(?:USD|EUR|GBP))))(?![A-Za-z])"
+    r"(?<![A-Za-z])(?:(?i:[TR]Y|(?:then|real|current)[- _]?years?|as[- _]?spent|nominal|money[- _]of[- _]the[- _]day)"
+    rf"(?![A-Za-z])|(?i:current|outturn|escalated|cash){_IN_MONEY})"
 )
+_CONSTANT = re.compile(r"(?<![A-Za-z])(?:BY|(?i:constant|base[- _]year))(?![A-Za-z])")
 
 
 def full_year(year: int) -> int:
@@ -44,17 +47,27 @@ def dollar_year(text: str) -> int | None:
 def prices_in_title(title: str) -> str:
     """A year in a title is a dollar year only where money follows it, as in 'Vehicles, FY2019 $K'."""
     marks = (found for pattern in (_DOLLAR_YEAR, _THEN_YEAR) for found in pattern.finditer(title))
-    money = re.compile(rf" ?(?:{_MONEY.pattern}|dollars|euros|pounds|prices)")
-    return " ".join(mark[0] for mark in marks if mark[0].endswith("prices") or money.match(title, mark.end()))
+    money = re.compile(rf" ?(?:{_MONEY.pattern}|dollars|euros|pounds|prices|terms)")
+    stated = []
+    for mark in marks:
+        after = money.match(title, mark.end())
+        # 'Nominal designs' says nothing of money, where 'as spent' and 'then-year' can mean nothing else.
+        if after or mark[0].endswith("prices") or (says_then_year(mark[0]) and not mark[0].isalpha()):
+            stated.append(mark[0] + (after[0] if after else ""))
+    return " ".join(stated)
 
 
 def says_then_year(text: str) -> bool:
     return _THEN_YEAR.search(text) is not None
 
 
+def says_constant(text: str) -> bool:
+    return _CONSTANT.search(text) is not None
+
+
 def without_year(text: str) -> str:
     rest = " ".join(_THEN_YEAR.sub("", _DOLLAR_YEAR.sub("", text)).split())
-    return re.sub(r" ?[(\[] ?[)\]]|(?<=[(\[]) |,? (?=[)\]])", "", rest).strip(" ,;")
+    return re.sub(r" ?[(\[] ?[)\]]|(?<=[(\[]) |,? (?=[)\]])", "", rest).strip(" ,;_")
 
 
 def has_scale(unit: str) -> bool:

@@ -5,13 +5,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from costgrade.core.arrays import Ints
+from costgrade.core.dataset import Dataset
 from costgrade.core.equation import coefficients
 from costgrade.core.notices import Notice
-from costgrade.core.predictors import Triad
-from costgrade.core.terms import Logged
+from costgrade.core.predictors import Line, Triad
+from costgrade.core.terms import LOGS_DRIVERS, Logged, Plain
 from costgrade.core.text import listing, number, percent
+from costgrade.methods.bayes.doubts import contradicted_beliefs, contradicted_defaults
 from costgrade.methods.design import Design
 from costgrade.methods.fitting import Fitted
+from costgrade.methods.workings import Posterior
 from costgrade.validation.holdout import Validation
 from costgrade.validation.stability import Stability
 from costgrade.validation.statistics import Statistics
@@ -23,6 +27,7 @@ _DOUBTFUL_P = 0.05
 _HIGH_COOKS_DISTANCE = 1
 # Without Cook's distance: a programme that moves the others this much, and this many times more than any other.
 _LARGE_SHIFT, _LARGE_LEAD = 0.10, 2.5
+_GROUPS_NAMED = 3
 _EXACT_R_SQUARED = 1 - 1e-7
 
 
@@ -30,9 +35,60 @@ def design_notices(design: Design) -> Iterator[Notice]:
     if design.constant:
         message = f"The same in every past programme, and so left out: {listing(design.constant)}."
         yield Notice("constant-column", message, "note")
+    if design.dataset.programmes < len(design.dataset):
+        yield _related_rows(design.dataset)
+    if design.form in LOGS_DRIVERS:
+        yield from _changed_forms(design)
     if design.copies:
         pairs = listing(f"{copy} repeats {original}" for copy, original in design.copies.items())
         yield Notice("collinearity", f"Left out as a duplicate, proportional to another driver: {pairs}.")
+
+
+def _related_rows(dataset: Dataset) -> Notice:
+    members: dict[int, list[str]] = {}
+    for name, programme in zip(dataset.rows.names, dataset.programme_of_row.tolist(), strict=True):
+        members.setdefault(programme, []).append(name)
+    related = [listing(names, 4) for names in members.values() if len(names) > 1]
+    examples = "; ".join([*related[:_GROUPS_NAMED], *["and so on"] * (len(related) > _GROUPS_NAMED)])
+    message = (
+        f"The {len(dataset):,} past rows count as {dataset.programmes:,} programmes in the fit, the held-out error "
+        f"and the range. Lots, variants or repeats of one programme: {examples}."
+    )
+    if dataset.stated_groups is None:
+        message += " They were recognised by their drivers; to say which rows belong together, give --group."
+    return Notice("related-rows", message, "note")
+
+
+def _changed_forms(design: Design) -> Iterator[Notice]:
+    """The drivers that a power law cannot take as they are."""
+    changes = []
+    for term, column in zip(design.terms, design.observed.T, strict=True):
+        if isinstance(term, Logged) and term.shift:
+            changes.append(f"{term.driver} reaches 0, so {number(term.shift)} is added to it")
+        elif isinstance(term, Plain) and np.nanmin(column) < 0:
+            changes.append(f"{term.driver} has negative values, so it enters as an exponential")
+    if changes:
+        message = (
+            f"A power law needs values above zero: {listing(changes, 4)}. If one means 'not known', empty it."
+        )
+        yield Notice("changed-form", message, "note")
+
+
+def _rows_behind_statistics(fitted: Fitted) -> Iterator[Notice]:
+    dataset, gaps = fitted.design.dataset, np.isnan(fitted.design.observed[:, fitted.used]).any(axis=1)
+    if gaps.any():
+        names = listing((dataset.rows.names[row] for row in np.flatnonzero(gaps)), 6)
+        yield Notice(
+            "statistics-rows",
+            f"The textbook statistics rest on all {len(dataset):,} past rows, and take the inferred drivers of {names} "
+            "as if they had been measured. For those of the complete rows alone, give --gaps drop.",
+        )
+    if dataset.programmes < len(dataset):
+        yield Notice(
+            "statistics-rows",
+            f"The textbook statistics rest on all {len(dataset):,} past rows as if they were independent, which "
+            f"overstates the evidence of {dataset.programmes:,} programmes. The range and held-out error do not.",
+        )
 
 
 def fit_notices(fitted: Fitted) -> Iterator[Notice]:
@@ -45,6 +101,10 @@ def fit_notices(fitted: Fitted) -> Iterator[Notice]:
             "no-driver", f"{why}, so the model is a constant: every programme gets the same estimate."
         )
     yield from fitted.fit.notices
+    line, workings = fitted.fit.predictor, fitted.fit.workings
+    if isinstance(workings, Posterior) and isinstance(line, Line):
+        yield from contradicted_beliefs(fitted.problem)
+        yield from contradicted_defaults(fitted.problem, np.array(line.slopes), np.array(workings.doubt))
     slopes = coefficients(fitted.model)
     for driver, sign in fitted.recipe.signs.items():
         if slopes.get(driver, 0.0) * sign < 0:
@@ -72,6 +132,8 @@ def concerns(
             "about a real programme. If a driver was calculated from the cost, as a cost per unit or a share of the "
             "total is, leave it out with --ignore.",
         )
+    if statistics.anova:
+        yield from _rows_behind_statistics(fitted)
     yield from _collinearity(statistics)
     yield from _unstable_coefficients(fitted, statistics)
     if stability and (shaky := [driver for driver in fitted.model.drivers if stability.shares[driver] < 0.5]):
@@ -79,7 +141,7 @@ def concerns(
         message = f"The choice of drivers is unstable: resampling the programmes keeps {shares} of the fits."
         yield Notice("unstable-selection", message)
     if not exact:
-        yield from _dominating_programme(statistics, validation)
+        yield from _dominating_programme(statistics, validation, fitted.design.dataset.programme_of_row)
 
 
 def _collinearity(statistics: Statistics) -> Iterator[Notice]:
@@ -135,13 +197,14 @@ def _crossing(fitted: Fitted, triad: Triad) -> str:
     return f" It goes negative {side} {term.driver} = {number(math.exp(log_crossing) - term.shift, 3)}."
 
 
-def _dominating_programme(statistics: Statistics, validation: Validation) -> Iterator[Notice]:
+def _dominating_programme(statistics: Statistics, validation: Validation, groups: Ints) -> Iterator[Notice]:
     if statistics.cooks_distance is not None:
         distances = np.nan_to_num(statistics.cooks_distance)
         rows = [row for row in np.argsort(-distances) if distances[row] > _HIGH_COOKS_DISTANCE]
         named = [f"{validation.names[row]} (Cook's distance {number(distances[row], 2)})" for row in rows]
     elif validation.shift is not None:
-        second, first = np.argsort(validation.shift)[-2:]
+        one_row_each = np.unique(groups, return_index=True)[1]
+        second, first = one_row_each[np.argsort(validation.shift[one_row_each])[-2:]]
         shift = validation.shift[first]
         dominates = shift > max(_LARGE_SHIFT, _LARGE_LEAD * validation.shift[second])
         named = (

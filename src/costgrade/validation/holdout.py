@@ -38,6 +38,7 @@ class Validation:
     upper: Floats
     shift: Floats | None
     level: float
+    programmes: int
     folds: int
     failed_folds: int
     scores: Scores
@@ -46,7 +47,11 @@ class Validation:
 
     @property
     def scheme(self) -> str:
-        return "leave-one-out" if self.folds == len(self.names) else f"{self.folds}-fold"
+        if self.programmes == len(self.names):
+            return "leave-one-out" if self.folds == self.programmes else f"{self.folds}-fold"
+        return (
+            "leave-one-programme-out" if self.folds == self.programmes else f"{self.folds}-fold by programme"
+        )
 
     @property
     def errors_pct(self) -> Floats:
@@ -62,10 +67,16 @@ class Validation:
         return {**self.summary(), "programmes": [dict(zip(keys, row, strict=True)) for row in rows]}
 
 
-def outer_folds(rows: int, seed: int) -> list[tuple[Ints, Ints]]:
-    """The training and held-out rows of each fold. Every method gets the same ones."""
-    fold = fold_of_each_row(rows, seed, singly_up_to=SINGLY_UP_TO)
+def outer_folds(dataset: Dataset, seed: int) -> list[tuple[Ints, Ints]]:
+    """The training and held-out rows of each fold. Every method gets the same ones, and no programme is split."""
+    fold = fold_of_each_row(dataset.programme_of_row, seed, singly_up_to=SINGLY_UP_TO)
     return [(np.flatnonzero(fold != index), np.flatnonzero(fold == index)) for index in range(fold.max() + 1)]
+
+
+def row_weights(dataset: Dataset) -> Floats | None:
+    """Those that make each programme count once, or None if each is one row."""
+    groups = dataset.programme_of_row
+    return None if dataset.programmes == len(dataset) else 1 / np.bincount(groups)[groups]
 
 
 def fit_baseline(dataset: Dataset, recipe: Recipe) -> Fitted:
@@ -77,9 +88,10 @@ def fit_baseline(dataset: Dataset, recipe: Recipe) -> Fitted:
 def hold_out(whole: Fitted, level: float, progress: Progress = silent) -> Validation:
     check_level(level)
     dataset, recipe = whole.design.dataset, whole.recipe
-    folds = outer_folds(len(dataset), recipe.seed)
+    folds = outer_folds(dataset, recipe.seed)
     own, baseline = np.empty((2, 3, len(dataset)))
-    shift = np.empty(len(dataset)) if len(folds) == len(dataset) else None
+    shift = np.empty(len(dataset)) if len(folds) == dataset.programmes else None
+    whole_costs = whole.fitted_costs
     failures: list[CannotFitError] = []
     constant: dict[str, None] = {}
     for done, (train, test) in enumerate(folds):
@@ -96,10 +108,11 @@ def hold_out(whole: Fitted, level: float, progress: Progress = silent) -> Valida
             forecast = model.forecast(held)
             results[:, test] = forecast.point, *forecast.range(level)
         if shift is not None:
-            shift[test] = np.mean(
-                np.abs(fitted.points(training.rows) - whole.points(training.rows)) / training.cost
-            )
-    scores, baseline_scores = score(dataset.cost, *own), score(dataset.cost, *baseline)
+            shift[test] = np.mean(np.abs(fitted.fitted_costs - whole_costs[train]) / training.cost)
+    scores, baseline_scores = (
+        score(dataset.cost, point, lower, upper, row_weights(dataset))
+        for point, lower, upper in (own, baseline)
+    )
     only_in_folds = [driver for driver in constant if driver not in whole.design.constant]
     return Validation(
         dataset.rows.names,
@@ -109,6 +122,7 @@ def hold_out(whole: Fitted, level: float, progress: Progress = silent) -> Valida
         upper=own[2],
         shift=shift,
         level=level,
+        programmes=dataset.programmes,
         folds=len(folds),
         failed_folds=len(failures),
         scores=scores,

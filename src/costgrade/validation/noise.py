@@ -10,7 +10,7 @@ from costgrade.core.dataset import Dataset, Rows
 from costgrade.core.errors import CannotFitError, CostgradeError
 from costgrade.core.progress import Progress, silent
 from costgrade.methods.fitting import Fitted, fit_dataset
-from costgrade.validation.holdout import Validation, fit_baseline, outer_folds
+from costgrade.validation.holdout import Validation, fit_baseline, outer_folds, row_weights
 from costgrade.validation.scores import mean_abs_pct_error
 
 DEFAULT_NOISE = 0.05
@@ -58,7 +58,7 @@ def noise_test(
 ) -> NoiseTest:
     """Each trial refits on all the rows for the estimates, and without one fold for the error."""
     dataset, recipe = whole.design.dataset, whole.recipe
-    folds = outer_folds(len(dataset), recipe.seed)
+    folds = outer_folds(dataset, recipe.seed)
     # Whole rounds, so that every programme is held out equally often.
     schedule = folds * math.ceil(trials / len(folds))
     generator = np.random.default_rng(recipe.seed)
@@ -79,13 +79,15 @@ def noise_test(
         )
         if len(new):
             estimates.append(refit(add_noise(dataset, size, generator)).points(new))
-    actual = np.concatenate([dataset.cost[test] for _, test in schedule])
+    tested, weights = np.concatenate([test for _, test in schedule]), row_weights(dataset)
     return NoiseTest(
         size,
         len(schedule),
         failed,
         clean.scores.mean_abs_pct_error,
-        mean_abs_pct_error(np.concatenate(held_out), actual),
+        mean_abs_pct_error(
+            np.concatenate(held_out), dataset.cost[tested], None if weights is None else weights[tested]
+        ),
         list(map(_movement, new.names, whole.points(new), np.transpose(estimates))) if len(new) else [],
     )
 
@@ -94,14 +96,15 @@ def add_noise(dataset: Dataset, size: float, generator: np.random.Generator) -> 
     """To the cost and the measured drivers. Flags, dates and categories are not measurements."""
 
     def shaken(values: Floats) -> Floats:
-        if ((values == 0) | (values == 1)).all():
+        known = values[~np.isnan(values)]
+        if ((known == 0) | (known == 1)).all():
             return values
-        noisy = values + size * np.ptp(values) * generator.standard_normal(len(values))
+        noisy = values + size * np.ptp(known) * generator.standard_normal(len(values))
         # A quantity that was never negative stays so, or its log would be lost.
-        return noisy if values.min() < 0 else np.maximum(noisy, values.min() / 2)
+        return noisy if known.min() < 0 else np.maximum(noisy, known.min() / 2)
 
     numbers = {
-        driver: shaken(values) if dataset.drivers[driver] == "number" else values
+        driver: shaken(values) if dataset.drivers.get(driver) == "number" else values
         for driver, values in sorted(dataset.rows.numbers.items())
     }
     return replace(dataset, rows=replace(dataset.rows, numbers=numbers), cost=shaken(dataset.cost))

@@ -25,8 +25,8 @@ def percent_errors(estimate: Floats, actual: Floats) -> Floats:
     return 100 * (estimate - actual) / actual
 
 
-def mean_abs_pct_error(estimate: Floats, actual: Floats) -> float:
-    return float(np.abs(percent_errors(estimate, actual)).mean())
+def mean_abs_pct_error(estimate: Floats, actual: Floats, weights: Floats | None = None) -> float:
+    return float(np.average(np.abs(percent_errors(estimate, actual)), weights=weights))
 
 
 def within(actual: Floats, lower: Floats, upper: Floats) -> Floats:
@@ -34,12 +34,20 @@ def within(actual: Floats, lower: Floats, upper: Floats) -> Floats:
     return ((lower <= actual * (1 + 1e-9)) & (actual * (1 - 1e-9) <= upper)).astype(float)
 
 
-def score(actual: Floats, point: Floats, lower: Floats, upper: Floats) -> Scores:
+def score(
+    actual: Floats, point: Floats, lower: Floats, upper: Floats, weights: Floats | None = None
+) -> Scores:
     errors = percent_errors(point, actual)
+    sizes = np.abs(errors)
+    median = (
+        np.median(sizes)
+        if weights is None
+        else np.quantile(sizes, 0.5, weights=weights, method="inverted_cdf")
+    )
     return Scores(
-        mean_abs_pct_error=mean_abs_pct_error(point, actual),
-        median_abs_pct_error=float(np.median(np.abs(errors))),
-        pred_25=float(np.mean(np.abs(errors) <= 25)),
-        bias_pct=float(errors.mean()),
-        range_coverage=float(within(actual, lower, upper).mean()),
+        mean_abs_pct_error=mean_abs_pct_error(point, actual, weights),
+        median_abs_pct_error=float(median),
+        pred_25=float(np.average(sizes <= 25, weights=weights)),
+        bias_pct=float(np.average(errors, weights=weights)),
+        range_coverage=float(np.average(within(actual, lower, upper), weights=weights)),
     )

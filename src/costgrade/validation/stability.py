@@ -45,6 +45,7 @@ def bootstrap_selection(design: Design, recipe: Recipe, resamples: int) -> Stabi
     belongs = np.array([term.driver for term in design.terms], dtype=str)[:, None] == np.array(
         drivers, dtype=str
     )
+    design = design.one_row_a_design()
     rows = len(design.y)
     generator = np.random.default_rng(recipe.seed)
     times = np.zeros(len(drivers))

@@ -44,10 +44,13 @@ class Anova:
 class Statistics:
     """R² and the sums of squares are on `scale`: cost, log cost, or cost weighted by 1 / fitted².
 
+    They rest on `rows` past rows, of which `inferred_rows` had a driver of the model inferred.
     `fitted`, `leverage` and `cooks_distance` have a value for each programme. `spe` is a fraction.
     """
 
     scale: str
+    rows: int
+    inferred_rows: int
     r_squared: float
     fitted_mean_abs_pct_error: float
     adjusted_r_squared: float | None = None
@@ -65,7 +68,7 @@ class Statistics:
 @np.errstate(divide="ignore", invalid="ignore")
 def statistics_of(fitted: Fitted, level: float) -> Statistics:
     design, inference = fitted.design, fitted.recipe.method.inference
-    cost, points = design.dataset.cost, fitted.points(design.dataset.rows)
+    cost, points = design.dataset.cost, fitted.fitted_costs
     if inference == "proportional":
         scale, response, residuals, weights = "weighted cost", cost, cost / points - 1, points**-2.0
     else:
@@ -78,6 +81,8 @@ def statistics_of(fitted: Fitted, level: float) -> Statistics:
     errors, df, leverage = _uncertainty(fitted, points, residual_ss)
     common = Statistics(
         scale=scale,
+        rows=len(cost),
+        inferred_rows=int(np.isnan(design.observed[:, fitted.used]).any(axis=1).sum()),
         r_squared=float(1 - residual_ss / total_ss),
         fitted_mean_abs_pct_error=mean_abs_pct_error(points, cost),
         coefficients=_coefficients(fitted, errors, df, level),
@@ -107,7 +112,7 @@ def statistics_of(fitted: Fitted, level: float) -> Statistics:
 
 def _uncertainty(fitted: Fitted, points: Floats, residual_ss: float) -> tuple[Floats, float, Floats | None]:
     """The coefficients' standard errors (NaN if it has none), their degrees of freedom, and the leverages."""
-    x, spread, predictor = fitted.x, fitted.model.spread, fitted.fit.predictor
+    x, spread = fitted.x, fitted.fit.spread or fitted.model.spread
     rows, width = x.shape
     match fitted.recipe.method.inference:
         case "least-squares":
@@ -116,8 +121,8 @@ def _uncertainty(fitted: Fitted, points: Floats, residual_ss: float) -> tuple[Fl
             at_origin = 1 / rows + np.sum((solution.root @ x.mean(axis=0)) ** 2)
             unit_variances = np.append(at_origin, np.sum(solution.root**2, axis=0))
             return np.sqrt(unit_variances * residual_ss / df), df, solution.leverage + 1 / rows
-        case "proportional" if isinstance(predictor, Line | Triad):
-            gradient = predictor.gradient(x) / (1.0 if fitted.model.logs_cost else points[:, None])
+        case "proportional":
+            _, gradient = fitted.residuals_and_gradient()
             return np.linalg.norm(spread.root, axis=0), spread.df, solve(gradient, points).leverage
         case "posterior":
             return np.append(np.nan, np.linalg.norm(as_matrix(spread.root, width), axis=0)), spread.df, None

@@ -16,7 +16,7 @@ SLOTS = {
     for slot in (
         Slot("table", "Past programmes", "A row for each programme, with its drivers and its cost."),
         Slot("new", "More rows to estimate", "Optional. Columns are matched by name."),
-        Slot("index", "Price index", "Two columns: year and index."),
+        Slot("index", "Price index", "A column of years, and one of price levels or multipliers."),
         Slot("model", "Saved model", "A model that you downloaded earlier.", is_table=False),
         Slot("scheme", "Scheme", "A row for each indicator, with its cuts under headers such as I|II."),
         Slot("subjects", "Subjects", "A row for each system, with a column for each indicator."),

@@ -7,13 +7,19 @@ PHRASES = {
     "leave the row out with --exclude.": "untick the row.",
     "see what --exclude does.": "see what unticking the row does.",
     "leave it out with --ignore.": "untick its column.",
-    "name it in --drivers to": "tick its column to",
+    "name it in --drivers.": "tick its column.",
+    "name them in --drivers.": "tick them.",
+    "Leave it out with --ignore.": "Untick it.",
+    "name the column in --as-given.": "say so under Gaps and related rows.",
+    "give --gaps drop.": "leave the others out under Gaps and related rows.",
+    "give --group a column": "choose, under Gaps and related rows, a column",
+    "give --group.": "choose a column under Gaps and related rows.",
+    "say so with --group.": "say so under Gaps and related rows.",
     "Name fewer drivers with --drivers,": "Untick some drivers,",
     "or try --drivers": "or try ticking only",
-    "--index, after saving it as": "Replace, after saving it as",
     "or drop --unit.": "or clear the unit of cost.",
     "drop --year and --index.": "clear the column of dollar years and the price index.",
-    "and give --year and --index.": "and a price index.",
+    "and give --year, --index and --base-year.": "and fill in Dollar years.",
     "or use --form linear.": "or choose the linear form.",
     "leave the column out with --ignore.": "tick it under Columns to ignore.",
     "or use --for": "or try What if",
@@ -24,4 +30,5 @@ PHRASES = {
 def for_the_page(text: str) -> str:
     for phrase, replacement in PHRASES.items():
         text = text.replace(phrase, replacement)
+    text = re.sub(r"say so with --sign .*?=[-+]\.", "say so under What you already know.", text)
     return re.sub(r"(?<=Choose )(one|another) with --[a-z-]*sheet", r"\1 under Worksheet", text)

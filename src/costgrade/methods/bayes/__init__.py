@@ -1,8 +1,9 @@
 """The default method: the average of every plausible power law, which is again one power law."""
 
 from costgrade.core.parameters import Parameters
-from costgrade.methods.bayes.doubts import contradicted_beliefs, doubted_rows
+from costgrade.methods.bayes.doubts import doubted_rows
 from costgrade.methods.bayes.equation import posterior_equation
+from costgrade.methods.bayes.tails import tails_for_outliers
 from costgrade.methods.method import Fit, Method, Problem
 from costgrade.methods.workings import Posterior
 
@@ -16,7 +17,10 @@ def fit(problem: Problem, parameters: Parameters) -> Fit:
         equation.line,
         spread=equation.spread,
         workings=Posterior(importance, equation.doubt.tolist()),
-        notices=(*doubted_rows(problem, equation), *contradicted_beliefs(problem)),
+        notices=tuple(doubted_rows(problem, equation)),
+        tails=tails_for_outliers(
+            problem.y - equation.line(problem.x), equation.doubt, problem.groups, equation.spread
+        ),
     )
 
 

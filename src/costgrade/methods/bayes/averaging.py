@@ -8,6 +8,7 @@ from costgrade.core.arrays import Floats
 from costgrade.core.folds import chunks
 from costgrade.methods.bayes import noise
 from costgrade.methods.bayes.effects import Component, Prior, mixture_table
+from costgrade.methods.bayes.observations import Observations
 from costgrade.methods.bayes.propagation import Approximation, Mixtures, propagate
 
 # Log noise levels tried first, from the log of the costs' spread. More go in wherever the weight lies.
@@ -38,18 +39,20 @@ class _Regression:
     `wild` holds the size of the error of each row already known to be stray, and 0 for the others.
     """
 
-    def __init__(self, z: Floats, y: Floats, prior: Prior) -> None:
-        self.y, self.outlooks, basis = y, prior.outlooks, prior.basis
+    def __init__(self, seen: Observations, prior: Prior) -> None:
+        self.seen, self.outlooks, basis = seen, prior.outlooks, prior.basis
+        self.y = y = seen.y
         self.wild = np.zeros(len(y))
         totals = prior.totals.vectors.T
         self.x = np.column_stack(
-            [np.vstack([totals, z]) @ basis, np.repeat([0.0, 1.0], [len(totals), len(y)])]
+            [np.vstack([totals, seen.z]) @ basis, np.append(np.zeros(len(totals)), seen.is_mean)]
         )
-        settings = len(prior.outlooks)
-        tables = [mixture_table(each.components, settings, each.vectors.shape[1]) for each in prior.effects]
-        intercept = mixture_table([Component(1.0, 0.0, 10 * max(y.std(), 1.0))], settings, 1)
+        self._normals = max(len(each.components) for each in prior.effects)
+        shape = self._normals, len(prior.outlooks)
+        tables = [mixture_table(each.components, *shape, each.vectors.shape[1]) for each in prior.effects]
+        intercept = mixture_table([Component(1.0, 0.0, 10 * max(y.std(), 1.0))], *shape, 1)
         self._table = np.concatenate(
-            [*tables, intercept, mixture_table(prior.totals.components, settings, len(totals))], axis=-1
+            [*tables, intercept, mixture_table(prior.totals.components, *shape, len(totals))], axis=-1
         )
         signs = [np.broadcast_to(each.signs, each.vectors.shape[1]) for each in prior.effects]
         self._signs = np.concatenate([*signs, np.zeros(1 + len(self.x))])
@@ -59,9 +62,9 @@ class _Regression:
         level, outlook = np.divmod(np.arange(len(levels) * len(self.outlooks)), len(self.outlooks))
         batches = []
         for part in chunks(len(level), self.x.size):
-            sds = np.maximum(noise.error_sds(levels[level[part]])[..., None], self.wild)
+            sds = np.maximum(self.seen.error_sds(levels[level[part]]), self.wild)
             errors = [Component(c, self.y, sd) for c, sd in zip(noise.CHANCES, sds, strict=True)]
-            rows = mixture_table(errors, sds.shape[1], len(self.y))
+            rows = mixture_table(errors, self._normals, sds.shape[1], len(self.y))
             weights, means, variances = np.concatenate([self._table[:, :, outlook[part]], rows], axis=-1)
             batches.append(propagate(self.x, Mixtures(weights, means, variances, self._signs)))
         return batches
@@ -77,11 +80,12 @@ class _Regression:
         return np.asarray(weights / weights.sum())
 
 
-def average(z: Floats, y: Floats, prior: Prior) -> Average:
-    """For standardised terms z (n, p) and centred costs y."""
-    regression = _Regression(z, y, prior)
-    rows, width = len(y), regression.x.shape[1]
-    levels, batches = (_at_one_level if rows >= width + _SPARE_ROWS else _across_levels)(regression)
+def average(seen: Observations, prior: Prior) -> Average:
+    regression = _Regression(seen, prior)
+    rows, width = len(seen.y), regression.x.shape[1]
+    levels, batches = (_at_one_level if seen.is_mean.sum() >= width + _SPARE_ROWS else _across_levels)(
+        regression
+    )
     by_level = regression.weigh(levels, batches)
     weights = by_level.ravel()
     means = np.vstack([batch.normal.means[:, :width] for batch in batches])
@@ -91,7 +95,7 @@ def average(z: Floats, y: Floats, prior: Prior) -> Average:
     for batch, share in zip(batches, np.split(weights, ends[:-1]), strict=True):
         covariance += batch.normal.covariance(share)
     doubt = weights @ np.vstack([batch.shares[noise.STRAY, :, -rows:] for batch in batches])
-    to_terms = np.zeros((z.shape[1] + 1, width))
+    to_terms = np.zeros((seen.z.shape[1] + 1, width))
     to_terms[:-1, :-1], to_terms[-1, -1] = prior.basis, 1
     return Average(
         to_terms @ mean,
@@ -110,7 +114,7 @@ def _across_levels(regression: _Regression) -> tuple[Floats, list[Approximation]
     for _ in range(_MOST_ROUNDS):
         order = np.argsort(levels)
         rising, weights = levels[order], regression.weigh(levels, batches).sum(axis=1)[order]
-        coarse = (np.diff(rising) > _WIDEST_GAP / np.sqrt(len(y))) & (
+        coarse = (np.diff(rising) > _WIDEST_GAP / np.sqrt(regression.seen.is_mean.sum())) & (
             weights[:-1] + weights[1:] > _NEGLIGIBLE
         )
         fresh = ((rising[:-1] + rising[1:]) / 2)[coarse]
@@ -125,19 +129,21 @@ def _across_levels(regression: _Regression) -> tuple[Floats, list[Approximation]
 
 def _at_one_level(regression: _Regression) -> tuple[Floats, list[Approximation]]:
     """Start from least squares' errors. Stated beliefs or stray values may then call for another level."""
-    y = regression.y
+    y, seen = regression.y, regression.seen
     x, least = regression.x[-len(y) :], noise.least_log_noise(y)
     coefficients, _, rank, _ = np.linalg.lstsq(x, y)
     unfitted = np.sqrt(len(y) / (len(y) - rank))
     errors = y - x @ coefficients
-    likeliest = noise.likeliest_log_noise(unfitted * errors, least)
+    likeliest = noise.likeliest_log_noise(unfitted * errors[seen.is_mean], least)
     for _ in range(_MOST_ROUNDS):
         levels = np.array([likeliest])
-        regression.wild = np.where(np.abs(errors) > _WILD * np.exp(likeliest), np.abs(errors), 0.0)
+        ordinary = seen.error_sds(levels)[0, 0]
+        regression.wild = np.where(np.abs(errors) > _WILD * ordinary, np.abs(errors), 0.0)
         batches = regression.fit(levels)
         fitted = np.vstack([batch.normal.means[:, -len(y) :] for batch in batches])
         errors = y - regression.weigh(levels, batches)[0] @ fitted
-        likeliest = noise.likeliest_log_noise(unfitted * errors, least)
+        as_one_row = unfitted * errors * np.exp(likeliest) / ordinary
+        likeliest = noise.likeliest_log_noise(as_one_row[seen.is_mean], least)
         if abs(likeliest - levels[0]) < _SETTLED:
             break
     return levels, batches

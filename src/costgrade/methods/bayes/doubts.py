@@ -1,4 +1,4 @@
-"""Notices: a cost that looks like a mistake, and a stated belief that the past programmes contradict."""
+"""Notices: a cost that looks like a mistake, and a belief that the past programmes contradict."""
 
 import math
 from collections.abc import Iterator
@@ -7,18 +7,25 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import stdtrit
 
-from costgrade.core.arrays import as_matrix
+from costgrade.core.arrays import Floats, as_matrix
 from costgrade.core.notices import Notice
 from costgrade.core.terms import LOGS_COST
 from costgrade.core.text import counted, listing, number
 from costgrade.methods.bayes.equation import Equation, posterior_equation
+from costgrade.methods.bayes.prior import presumed_signs
 from costgrade.methods.method import Beliefs, Problem
+from costgrade.methods.related import group_means
+from costgrade.methods.scaling import standard_scaler
 
 _DOUBTED = 0.7
 _MOST_NAMED = 3
 _CONTRADICTED = 0.025
 # The standard deviation of an open mind about one driver's effect, beside that of the costs.
 _OPEN_MIND = 3.0
+# A presumed direction is questioned on weaker evidence than a stated one: this chance of error is shared among
+# the drivers. The effect must also be this share of the costs' spread.
+_DISAGREES, _MATERIAL = 0.2, 0.1
+_BARELY = 0.02
 
 
 def doubted_rows(problem: Problem, equation: Equation) -> Iterator[Notice]:
@@ -29,12 +36,13 @@ def doubted_rows(problem: Problem, equation: Equation) -> Iterator[Notice]:
         yield Notice(
             "doubted-row",
             f"The cost of {problem.names[row]} is {number(actual)}, where the other programmes suggest about "
-            f"{number(expected, 2)}, so it was given little weight. Check its cost and drivers for a slip.",
+            f"{number(expected, 2)}. It has little weight in the equation, but the range allows for another like it. "
+            "If it is a slip, correct it or leave the row out with --exclude.",
         )
     if others := [problem.names[row] for row in doubted[_MOST_NAMED:]]:
         yield Notice(
             "doubted-row",
-            f"Also far from the equation and given little weight, {counted(len(others), 'programme')}: "
+            f"Also far from the equation, and allowed for in the range, {counted(len(others), 'programme')}: "
             f"{listing(others)}. Check for a slip, or for a driver that sets them apart.",
         )
 
@@ -70,3 +78,34 @@ def contradicted_beliefs(problem: Problem) -> Iterator[Notice]:
 
 def _implausible(gap: float, sd: float, df: float) -> bool:
     return bool(abs(gap) / stdtrit(df, 1 - _CONTRADICTED) > sd)
+
+
+def contradicted_defaults(problem: Problem, slopes: Floats, stray: Floats) -> Iterator[Notice]:
+    """Where the past programmes alone point against the direction that is presumed of a driver.
+
+    `slopes` are the fitted ones, and `stray` each row's chance of being a stray value. The data's own slopes come
+    from least squares on the means of the other programmes, barely shrunk.
+    """
+    presumed, ordinary = presumed_signs(problem), group_means(stray, problem.groups) < 0.5
+    x, y = (group_means(values, problem.groups)[ordinary] for values in (problem.x, problem.y))
+    if not presumed.any() or len(y) < 3:
+        return
+    scaler = standard_scaler(x)
+    z, y = scaler(x), y - y.mean()
+    inverse = np.linalg.inv(z.T @ z + _BARELY * np.eye(z.shape[1]))
+    alone = inverse @ z.T @ y
+    df = len(y) - 1 - np.sum(z @ inverse * z)
+    if df < 1:
+        return
+    errors = np.sqrt(np.diag(inverse) * np.sum((y - z @ alone) ** 2) / df)
+    needed = stdtrit(df, 1 - _DISAGREES / np.count_nonzero(presumed)) * errors
+    for column in np.flatnonzero(-presumed * alone > np.maximum(needed, _MATERIAL * y.std())):
+        driver, exponent = problem.terms[column].driver, alone[column] / scaler.width[0, column]
+        usual, found, sign = ("raise", "lower", "-") if presumed[column] > 0 else ("lower", "raise", "+")
+        yield Notice(
+            "contradicted-default",
+            f"By default {driver} is presumed to {usual} cost, but the past programmes alone give it an exponent of "
+            f"about {number(exponent, 2)}; the equation has {number(slopes[column], 2)}. If it does {found} cost, "
+            f"say so with --sign {driver}={sign}.",
+            "warning" if slopes[column] / exponent < 0.5 else "note",
+        )

@@ -8,8 +8,6 @@ import numpy as np
 
 from costgrade.core.arrays import Floats
 
-MOST_NORMALS = 4
-
 
 class Component(NamedTuple):
     """One normal of a mixture. Each field broadcasts to (settings, quantities)."""
@@ -45,9 +43,9 @@ class Prior:
         return np.hstack([effect.vectors for effect in self.effects])
 
 
-def mixture_table(components: Sequence[Component], settings: int, quantities: int) -> Floats:
-    """The chances, means and variances (3, MOST_NORMALS, settings, quantities), padded with chances of 0."""
-    table = np.zeros((3, MOST_NORMALS, settings, quantities))
+def mixture_table(components: Sequence[Component], normals: int, settings: int, quantities: int) -> Floats:
+    """The chances, means and variances (3, normals, settings, quantities), padded with chances of 0."""
+    table = np.zeros((3, normals, settings, quantities))
     table[2] = 1
     for index, (chance, mean, sd) in enumerate(components):
         table[0, index], table[1, index], table[2, index] = chance, mean, sd**2

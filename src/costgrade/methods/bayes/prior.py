@@ -14,6 +14,7 @@ from costgrade.methods.bayes.effects import Belief, Component, Prior
 from costgrade.methods.bayes.ratings import rating_steps
 from costgrade.methods.bayes.twins import Twins
 from costgrade.methods.method import Problem
+from costgrade.methods.roles import Role
 
 # Four outlooks: the lesser drivers together move cost a little, a fair amount or a lot; or very few matter.
 _OUTLOOKS = np.array([0.35, 0.35, 0.2, 0.1])
@@ -29,6 +30,11 @@ _TOTAL_CHANCE = 0.3
 # The chances that one size sets the cost, and that a blend of sizes does. The sparse outlook presumes
 # neither, and expects the exponents to total about 0, so that useless drivers can come to nothing.
 _MAIN_CHANCE, _BLEND_CHANCE = 0.5 * ~_SPARSE, 0.3 * ~_SPARSE
+# Learning curves of 75% to 97%; and the chance of one, by the role of the driver.
+_LEARNING, _LEARNING_SD = -0.22, 0.1
+_LEARNING_CHANCE = {Role.LEARNING: 0.85, Role.QUANTITY: 0.45}
+# Prices that were never brought to one year tend to rise by this much a year.
+_INFLATION_CHANCE, _INFLATION, _INFLATION_SD = 0.7, 0.04, 0.025
 # What a flag counts for, beside a size's standard deviation in logs.
 _FLAG = 0.3
 # A count that reaches zero, or a score with few values, is seldom the real measure of size.
@@ -44,7 +50,8 @@ class _Terms:
     """The terms with each set of twins as one, (m,). `basis` (p, m) gives back the slopes of them all.
 
     `weight` is how much each is expected to matter. `rising` marks the sizes left to the default belief,
-    and `dominance` is each one's chance of being the main measure of size.
+    and `dominance` is each one's chance of being the main measure of size. `learning` is its chance of being
+    the quantity of a learning curve, and `inflating` marks the dates that may carry inflation.
     """
 
     basis: Floats
@@ -53,6 +60,8 @@ class _Terms:
     rising: Bools
     dated: Bools
     dominance: Floats
+    learning: Floats
+    inflating: Bools
     signs: Floats
     exponents: Floats
     exponent_sds: Floats
@@ -73,12 +82,22 @@ def make_prior(problem: Problem, z: Floats, twins: Twins) -> Prior:
     return Prior(effects, _returns_to_scale(terms), _OUTLOOKS)
 
 
+def presumed_signs(problem: Problem) -> Floats:
+    """For each term, 1 or -1 where the default belief leans that way and the user has stated none; otherwise 0."""
+    leans = np.array([{Role.SIZE: 1.0, Role.LEARNING: -1.0}.get(role, 0.0) for role in problem.roles])
+    unstated = (problem.beliefs.signs == 0) & np.isnan(problem.beliefs.exponents)
+    return np.asarray(leans * (problem.size_like & unstated))
+
+
 def _describe(problem: Problem, twins: Twins, ratings: set[str]) -> _Terms:
     first, beliefs = twins.leaders, problem.beliefs
     x, size = problem.x[:, first], problem.size_like[first]
     spread = x.std(axis=0)
-    values = 1 + np.count_nonzero(np.diff(np.sort(x, axis=0), axis=0), axis=0)
-    weight = np.where(size, spread * np.where(values <= min(_FEW_VALUES, len(x) / 2), _DISCOUNT, 1), _FLAG)
+    observed = np.where(problem.gaps.missing[:, first], np.nan, x) if problem.gaps else x
+    values = 1 + np.count_nonzero(np.diff(np.sort(observed, axis=0), axis=0) > 0, axis=0)
+    weight = np.where(
+        size, spread * np.where(values <= min(_FEW_VALUES, problem.programmes / 2), _DISCOUNT, 1), _FLAG
+    )
     dated = np.zeros(len(first), dtype=bool)
     for index, column in enumerate(first):
         match problem.terms[column]:
@@ -87,14 +106,22 @@ def _describe(problem: Problem, twins: Twins, ratings: set[str]) -> _Terms:
             case Level(driver=driver, among=levels):
                 # A category counts about as one flag; a rating's weight goes mostly to its trend.
                 weight[index] *= (_DISCOUNT if driver in ratings else 1) * min(1.5 / len(levels), 1)
-            case Plain() if problem.form in LOGS_DRIVERS and x[:, index].min() > 0:
+            case Plain() if problem.form in LOGS_DRIVERS and np.nanmin(observed[:, index]) > 0:
                 # Positive and still not logged: a date, and prices drift upwards.
                 weight[index], dated[index] = 2 * _FLAG, True
     signs, exponents = beliefs.signs[first], beliefs.exponents[first]
-    rising = size & (signs >= 0) & np.isnan(exponents)
-    dominance = rising * weight / (weight[size & (signs >= 0)].sum() or 1)
+    roles = [problem.roles[column] for column in first]
+    may_rise = np.array([role in (Role.SIZE, Role.QUANTITY) for role in roles], dtype=bool)
+    may_rise = size & np.where(signs == 0, may_rise, signs > 0)
+    learning = np.array([_LEARNING_CHANCE.get(role, 0.0) for role in roles]) * (size & (signs <= 0))
+    learning *= np.isnan(exponents)
+    dominance = may_rise * np.isnan(exponents) * weight * (1 - learning) / (weight[may_rise].sum() or 1)
+    rising = may_rise & np.isnan(exponents) & (learning == 0)
+    inflating = dated & (signs >= 0) & np.array([role is Role.INFLATION for role in roles], dtype=bool)
     sds = beliefs.exponent_sds[first]
-    return _Terms(twins.basis, spread, weight, rising, dated, dominance, signs, exponents, sds)
+    return _Terms(
+        twins.basis, spread, weight, rising, dated, dominance, learning, inflating, signs, exponents, sds
+    )
 
 
 def _scatter(share: Floats | float, lean: Floats | float, cost_spread: float) -> list[Component]:
@@ -110,15 +137,21 @@ def _scatter(share: Floats | float, lean: Floats | float, cost_spread: float) ->
 
 
 def _own_effects(terms: _Terms, share: Floats, cost_spread: float) -> Belief:
-    """Each term is a lesser driver, or else has an exponent of its own: as the main size, or as stated."""
+    """Each term is a lesser driver, or has a slope of its own: as stated, or as main size, inflation or learning."""
     stated = np.isfinite(terms.exponents)
-    main = np.where(stated, 1.0, _MAIN_CHANCE * terms.dominance)
+    kinds = [stated, terms.inflating, terms.dominance > 0]
+    main = np.where(stated, 1.0, np.where(terms.inflating, _INFLATION_CHANCE, _MAIN_CHANCE * terms.dominance))
     lean = _LEAN * np.where(terms.signs == 0, terms.rising | terms.dated, terms.signs)
     lesser = [part._replace(chance=part.chance * (1 - main)) for part in _scatter(share, lean, cost_spread)]
-    mean = np.where(stated, terms.exponents, _EXPONENT * terms.rising) * terms.spread
-    sd = np.where(stated, terms.exponent_sds, _EXPONENT_SD) * np.where(stated | terms.rising, terms.spread, 1)
+    # Several dates share one inflation between them.
+    inflation = _INFLATION / max(terms.inflating.sum(), 1)
+    mean = np.select(kinds, [terms.exponents, inflation, _EXPONENT]) * terms.spread
+    sd = np.select(kinds, [terms.exponent_sds, _INFLATION_SD, _EXPONENT_SD], 1 / terms.spread) * terms.spread
     exponent = Component(main, np.clip(mean, -_LOOSEST, _LOOSEST), np.clip(sd, _TIGHTEST, _LOOSEST))
-    return Belief(terms.basis, [*lesser, exponent], terms.signs)
+    parts = [part._replace(chance=part.chance * (1 - terms.learning)) for part in (*lesser, exponent)]
+    if terms.learning.any():
+        parts.append(Component(terms.learning, _LEARNING * terms.spread, _LEARNING_SD * terms.spread))
+    return Belief(terms.basis, parts, terms.signs)
 
 
 def _shared_effects(terms: _Terms, z: Floats) -> Iterator[Belief]:
@@ -126,7 +159,7 @@ def _shared_effects(terms: _Terms, z: Floats) -> Iterator[Belief]:
     if not terms.rising.any():
         return
     sign = float(terms.signs[terms.rising].any())
-    blend = terms.basis @ (terms.dominance * terms.spread)
+    blend = terms.basis @ (terms.rising * terms.dominance * terms.spread)
     follows = [Component(_BLEND_CHANCE, _EXPONENT, _EXPONENT_SD), Component(1 - _BLEND_CHANCE, 0.0, 0.02)]
     yield Belief(blend[:, None], follows, sign)
     together = terms.basis @ (terms.rising * np.sqrt(terms.weight))

@@ -1,13 +1,13 @@
 """What a programme may cost."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from costgrade.core.arrays import Floats
 from costgrade.core.dataset import Money
 from costgrade.core.estimates import Estimates
-from costgrade.core.forecast import Forecast
 from costgrade.core.text import listing, number, percent
 from costgrade.exhibits.predict import budget_sentence, chance, in_money
 from costgrade.report.charts.bars import left_out
@@ -35,7 +35,7 @@ def cost_title(money: Money) -> str:
 def s_curve(estimates: Estimates, row: int, money: Money) -> Chart:
     """For a row that has a usable estimate."""
     whole, fits = estimates.forecast, estimates.budget_confidence
-    costs = Forecast(whole.centre[[row]], whole.scale[[row]], whole.df, whole.logged).quantile(_SHARES)
+    costs = replace(whole, centre=whole.centre[[row]], scale=whole.scale[[row]]).quantile(_SHARES)
     return _s_curve(
         f"The chance that a budget is enough for {estimates.rows.names[row]}",
         costs,

@@ -15,12 +15,11 @@ _YEAR = re.compile(r"(?:19|20)\d\d|[BCF]Y ?\d\d")
 
 def unit_and_year(money: Money, cost_name: str = "") -> str:
     """A reviewer will ask for both, so a gap is said aloud. A year in the cost's header is quoted as it stands."""
-    if not money.base_year and (dated := next(filter(_YEAR.search, (money.unit or "", cost_name)), None)):
+    if not money.prices and (dated := next(filter(_YEAR.search, (money.unit or "", cost_name)), None)):
         return dated
     if not str(money):
         return "unit and dollar year not stated"
-    year = f"{money.base_year} prices" if money.base_year else "dollar year not stated"
-    return f"{money.unit or 'unit not stated'}, {year}"
+    return f"{money.unit or 'unit not stated'}, {money.prices or 'dollar year not stated'}"
 
 
 def span(lower: float, upper: float) -> str:

@@ -21,7 +21,7 @@ from costgrade.workbench.grid import error_mark, grid_of, is_in
 from costgrade.workbench.work import Work
 
 _DRIVER_ROLES = ("number", "date", "category")
-_CAUSES = {"no-cost-column": "table/cost"}
+_CAUSES = {"no-cost-column": "table/cost", "bad-group": "table/group"}
 ROW_FILTERS = {
     "all": "All rows",
     "to estimate": "Rows to estimate",
@@ -48,6 +48,12 @@ class Understanding:
     @property
     def notices(self) -> Sequence[Notice]:
         return (self.programmes or self.table).notices
+
+    @property
+    def coded(self) -> list[str]:
+        """The columns in which a value was taken for a code."""
+        positions = {each.place.column for each in self.notices if each.code == "coded-cell" and each.place}
+        return [header for header, column in self.table.columns.items() if column.position in positions]
 
     @cached_property
     def uses(self) -> list[str]:
@@ -80,6 +86,11 @@ def table_options(work: Work) -> dict[str, Any]:
     unticked = {name for name, entry in form.under("table/row") if not form.ticked(entry)}
     excluded = [name for name, row in zip(guess.names, guess.row_keys, strict=True) if row in unticked]
     options |= {"exclude": excluded, **_dollar_years(work, year)}
+    options |= {
+        "group": form.choice("table/group", table.headers, None),
+        "gaps": "drop" if form.ticked("table/drop-gaps") else None,
+        "as_given": [header for header in table.headers if form.ticked(key("table", "as-given", header))],
+    }
 
     found = _understand(work, "automatic drivers", guess, options)
     usual = found.drivers
@@ -111,7 +122,8 @@ def _dollar_years(work: Work, year: str | None) -> dict[str, Any]:
         raise EntryError("table/base-year", "Type the year to bring the costs to.")
     if index and not year:
         raise EntryError("table/year", "Choose the column of dollar years, or remove the price index.")
-    return {"year": year, "index": index, "base_year": base_year}
+    sheet = work.sheet("index") if index else None
+    return {"year": year, "index": index, "index_sheet": sheet, "base_year": base_year}
 
 
 def _first_guess(table: Table, cost: str | None, year: str | None) -> Understanding:

@@ -67,6 +67,8 @@ class Dial:
         return span.low - beyond, span.high + beyond, False
 
     def value(self, form: Form) -> float | str | None:
+        if form.entries.get(self.entry) == "":
+            return None
         if isinstance(self.extent, Choices):
             return form.choice(self.entry, self.options, self.start)
         if self.options:
@@ -118,7 +120,8 @@ def fill(work: Work) -> None:
     screen.parts |= {"layout": layout, "headline": page.headline}
     if math.isfinite(result.point[0]) and 0 < len(used) <= _MOST_SWUNG:
         screen.parts["tornado"] = tornado(sensitivity(model, design, level=options["level"]), 0)
-    if values != at_start and all(at_start[driver] is not None for driver in used):
+    screen.parts["assumed"] = {each.driver: each.shown for each in result.estimates.assumptions[0]}
+    if values != at_start:
         screen.parts["before"] = (start, _point(work, model, at_start))
     doubts = [notice.message for notice in result.estimates.notices[:1]]
     screen.summary, screen.command = " ".join([layout.summary[0], *doubts]), result.command
