@@ -15,10 +15,10 @@ import numpy as np
 from benchmarks.accuracy_peers import PEERS, peer_estimates
 from benchmarks.accuracy_splits import FEWEST_TESTED, SIZES, SPLITS, blanked
 from costgrade.core.errors import CannotFitError, CostgradeError
-from costgrade.methods.fitting import fit_dataset
-from costgrade.methods.recipe import make_recipe
-from costgrade.methods.registry import DEFAULT_METHOD, METHODS
-from costgrade.tables.programmes import read_programmes
+from costgrade.cost.methods.fitting import fit_dataset
+from costgrade.cost.methods.recipe import make_recipe
+from costgrade.cost.methods.registry import DEFAULT_METHOD, METHODS
+from costgrade.io.meaning.programmes import read_programmes
 
 LEVELS = (0.5, 0.8, 0.95)
 # Each is the top of the range whose level is twice it, less 1.

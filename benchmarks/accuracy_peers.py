@@ -12,9 +12,9 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, DotProduct, WhiteKernel
 from sklearn.linear_model import ARDRegression, BayesianRidge, LassoCV, LinearRegression, RidgeCV
 
-from costgrade.core.terms import term_values
-from costgrade.methods.design import make_design
-from costgrade.methods.scaling import standard_scaler
+from costgrade.cost.methods.design import make_design
+from costgrade.cost.methods.scaling import standard_scaler
+from costgrade.cost.terms import term_values
 
 
 def _gaussian_process():

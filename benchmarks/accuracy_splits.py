@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from costgrade.methods.design import make_design
+from costgrade.cost.methods.design import make_design
 
 SIZES = (8, 16, 32)
 REPEATS = 12

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from costgrade.methods.curves import Exponential
-from costgrade.methods.least_squares import solve, solve_centred
-from costgrade.methods.proportional import Criterion, descend
+from costgrade.cost.methods.curves import Exponential
+from costgrade.cost.methods.least_squares import solve, solve_centred
+from costgrade.cost.methods.proportional import Criterion, descend
 
 
 def fit_linear(x, y, model):

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import costgrade
 from benchmarks.measure import EXAMPLES, best_seconds, conclude, whole_command
-from costgrade.report.charts.cost import s_curve
+from costgrade.views.charts.cost import s_curve
 
 UAV = "UAV estimate, with every method compared"
 

@@ -8,7 +8,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 import costgrade
-from costgrade.methods.registry import METHODS
+from costgrade.cost.methods.registry import METHODS
 from costgrade.sklearn import ESTIMATORS, GramSchmidtRegressor, PlsRegressor, RbfRegressor
 from tests.samples import SIZES, programmes, ranges
 

@@ -9,9 +9,9 @@ __version__ = VERSION
 
 if TYPE_CHECKING:
     from costgrade.core.errors import CostgradeError as CostgradeError
-    from costgrade.excel.scheme import save_scheme as save_scheme
     from costgrade.outputs import write_report as write_report
     from costgrade.outputs import write_workbook as write_workbook
+    from costgrade.render.excel.scheme import save_scheme as save_scheme
     from costgrade.studies.boundaries import derive_boundaries as derive_boundaries
     from costgrade.studies.compare import compare as compare
     from costgrade.studies.estimate import estimate as estimate
@@ -39,7 +39,7 @@ _HOMES = {
     "grade": "studies.grade",
     "load": "studies.model",
     "roll_up": "studies.risk",
-    "save_scheme": "excel.scheme",
+    "save_scheme": "render.excel.scheme",
     "sensitivity": "studies.sensitivity",
     "stability": "studies.validate",
     "trade": "studies.trade",

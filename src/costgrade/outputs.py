@@ -1,7 +1,7 @@
 """Write a result as a report or a workbook: whole or not at all, and never over one of its inputs."""
 
-from costgrade.core.files import FilePath, check_outputs, write_files
-from costgrade.excel import render_workbook
+from costgrade.io.files import FilePath, check_outputs, write_files
+from costgrade.render.excel import render_workbook
 from costgrade.report import render_report
 from costgrade.studies.result import Result
 

@@ -14,16 +14,16 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from costgrade.core.arrays import DEFAULT_SEED, Floats
-from costgrade.core.dataset import FEWEST_PAST_ROWS, Dataset, Rows
 from costgrade.core.errors import CostgradeError
-from costgrade.core.forecast import DEFAULT_LEVEL, Forecast, check_level
 from costgrade.core.parameters import describe_parameters
-from costgrade.core.support import check_rows
-from costgrade.methods.fitting import fit_dataset
-from costgrade.methods.method import Method
-from costgrade.methods.online import teach
-from costgrade.methods.recipe import DEFAULT_FORM, make_recipe
-from costgrade.methods.registry import METHODS
+from costgrade.cost.dataset import FEWEST_PAST_ROWS, Dataset, Rows
+from costgrade.cost.forecast import DEFAULT_LEVEL, Forecast, check_level
+from costgrade.cost.methods.fitting import fit_dataset
+from costgrade.cost.methods.method import Method
+from costgrade.cost.methods.online import teach
+from costgrade.cost.methods.recipe import DEFAULT_FORM, make_recipe
+from costgrade.cost.methods.registry import METHODS
+from costgrade.cost.support import check_rows
 from costgrade.studies.model import CostModel
 
 

@@ -6,7 +6,7 @@ import sys
 import pandas as pd
 import pytest
 
-from costgrade.methods.registry import METHODS
+from costgrade.cost.methods.registry import METHODS
 from tests.samples import DATA, UAV, codes, programmes
 
 

@@ -6,8 +6,8 @@ import pytest
 from scipy import stats
 
 from costgrade.core.errors import CostgradeError
-from costgrade.core.files import Upload
 from costgrade.grading import clouds
+from costgrade.io.files import Upload
 from costgrade.studies.boundaries import derive_boundaries
 from costgrade.studies.grade import grade, grade_subjects
 from costgrade.studies.weights import derive_weights

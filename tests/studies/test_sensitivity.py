@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import costgrade
-from costgrade.methods.registry import METHODS
+from costgrade.cost.methods.registry import METHODS
 from tests.samples import programmes
 
 DESIGN = {"mass": 400, "speed": 55, "power": 120, "engine": "prop"}

@@ -12,7 +12,7 @@ import httpx
 import pytest
 from starlette.exceptions import HTTPException
 
-from costgrade.core.files import Upload
+from costgrade.io.files import Upload
 from costgrade.workbench.server import listen
 from costgrade.workbench.tabs import Limits, Tabs
 from costgrade.workbench.views import estimate

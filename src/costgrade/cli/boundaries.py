@@ -5,9 +5,9 @@ import click
 
 from costgrade.cli import grading_options, options
 from costgrade.cli.terminal import show
-from costgrade.excel.scheme import save_scheme
-from costgrade.exhibits.boundaries import layout
+from costgrade.render.excel.scheme import save_scheme
 from costgrade.studies.boundaries import DEFAULT_GRADES, derive_boundaries
+from costgrade.views.boundaries import layout
 
 
 def _grades(ctx: click.Context, param: click.Parameter, given: str | None) -> int | list[str] | None:

@@ -6,9 +6,9 @@ import click
 from costgrade.cli import fit_options, options
 from costgrade.cli.deliver import Outputs, with_outputs
 from costgrade.cli.terminal import progress_bar
-from costgrade.core.terms import FORMS
-from costgrade.methods.recipe import DEFAULT_FORM
-from costgrade.methods.registry import METHODS
+from costgrade.cost.methods.recipe import DEFAULT_FORM
+from costgrade.cost.methods.registry import METHODS
+from costgrade.cost.terms import FORMS
 from costgrade.studies.compare import compare
 
 

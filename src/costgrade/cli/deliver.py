@@ -10,11 +10,11 @@ import click
 
 from costgrade.cli import options
 from costgrade.cli.terminal import show
-from costgrade.core.files import FilePath, check_outputs, write_files
-from costgrade.core.model import Model
 from costgrade.core.text import plain
-from costgrade.exhibits import layout_of
+from costgrade.cost.model import Model
+from costgrade.io.files import FilePath, check_outputs, write_files
 from costgrade.studies.result import Result
+from costgrade.views import layout_of
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Outputs:
         self.check(*result.sources)
         files: dict[FilePath, bytes] = {}
         if self.save and model:
-            from costgrade.store.models import encode_model, saving_notices
+            from costgrade.io.models import encode_model, saving_notices
 
             files[self.save] = encode_model(model)
             shown = replace(result, notices=(*result.notices, *saving_notices(model)))
@@ -48,7 +48,7 @@ class Outputs:
 
             files[self.report] = render_report(result, explain).encode()
         if self.excel:
-            from costgrade.excel import render_workbook
+            from costgrade.render.excel import render_workbook
 
             files[self.excel] = render_workbook(result)
         write_files(files)

@@ -8,15 +8,14 @@ import msgspec
 from costgrade.cli import options
 from costgrade.cli.terminal import progress_bar, show
 from costgrade.core.errors import CostgradeError
-from costgrade.core.files import FilePath, write_files
 from costgrade.core.notices import Notice
 from costgrade.core.place import Place
 from costgrade.core.progress import Progress
 from costgrade.core.text import listing
-from costgrade.excel.scheme import save_scheme
-from costgrade.exhibits import layout_of
-from costgrade.exhibits.layout import Column, Exhibit, Layout
+from costgrade.io.files import FilePath, write_files
 from costgrade.outputs import write_report, write_workbook
+from costgrade.render.blocks import Column, Exhibit, Layout
+from costgrade.render.excel.scheme import save_scheme
 from costgrade.studies.compare import compare
 from costgrade.studies.estimate import estimate
 from costgrade.studies.grade import grade
@@ -25,6 +24,7 @@ from costgrade.studies.risk import roll_up
 from costgrade.studies.sensitivity import sensitivity
 from costgrade.studies.trade import trade
 from costgrade.studies.weights import derive_weights
+from costgrade.views import layout_of
 
 _FIRST = "estimate.html"
 _GUIDE = {

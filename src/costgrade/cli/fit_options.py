@@ -8,9 +8,9 @@ import click
 
 from costgrade.cli import options
 from costgrade.core.parameters import describe_parameters
-from costgrade.methods.registry import METHODS
-from costgrade.tables.gaps import GAP_POLICIES
-from costgrade.validation.noise import DEFAULT_NOISE, DEFAULT_TRIALS
+from costgrade.cost.methods.registry import METHODS
+from costgrade.cost.validation.noise import DEFAULT_NOISE, DEFAULT_TRIALS
+from costgrade.io.meaning.gaps import GAP_POLICIES
 
 F = TypeVar("F", bound=Callable[..., Any])
 

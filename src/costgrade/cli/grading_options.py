@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from costgrade.cli import options
-from costgrade.exhibits.layout import Layout
 from costgrade.grading.registry import DEFAULT_RULE, RULES
+from costgrade.render.blocks import Layout
 
 rule = click.option("--rule", type=click.Choice(list(RULES)), default=DEFAULT_RULE, show_default=True)
 ignore = click.option(

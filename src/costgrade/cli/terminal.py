@@ -10,10 +10,10 @@ from rich.progress import BarColumn, MofNCompleteColumn, TextColumn
 from rich.progress import Progress as ProgressBar
 from rich.text import Text
 
-from costgrade.cli.columns import table_lines
 from costgrade.core.progress import Progress
 from costgrade.core.text import plain
-from costgrade.exhibits.layout import Layout
+from costgrade.render.blocks import Layout
+from costgrade.render.columns import table_lines
 
 _REDIRECTED_WIDTH = 160
 _LABELS = {"warning": ("Warning: ", "bold yellow"), "note": ("Note: ", "bold")}

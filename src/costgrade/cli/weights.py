@@ -5,9 +5,9 @@ import click
 
 from costgrade.cli import grading_options, options
 from costgrade.cli.terminal import show
-from costgrade.excel.scheme import save_scheme
-from costgrade.exhibits.weights import layout
+from costgrade.render.excel.scheme import save_scheme
 from costgrade.studies.weights import derive_weights
+from costgrade.views.weights import layout
 
 
 @click.command("weights")

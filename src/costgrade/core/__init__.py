@@ -1,1 +1,1 @@
-"""Plain data shared by every layer."""
+"""Errors, notices, text and arrays, which every layer uses."""

@@ -5,7 +5,7 @@ from pathlib import PureWindowsPath
 
 import msgspec
 
-from costgrade.core.files import Upload
+from costgrade.io.files import Upload
 
 
 class Fingerprint(msgspec.Struct, frozen=True):

@@ -13,19 +13,19 @@ from costgrade.core.text import counted, key, listing
 from costgrade.grading.boundaries import equal_count_cuts
 from costgrade.grading.indicator import Indicator
 from costgrade.grading.scheme import MOST_GRADES, Grade, Scheme
-from costgrade.studies.result import Result, paths_among
-from costgrade.tables.grading_sheets import origin_of
-from costgrade.tables.reader import Source, read_table
-from costgrade.tables.scheme import read_scheme
-from costgrade.tables.scheme_columns import holds_scheme
-from costgrade.tables.subjects import (
+from costgrade.io.layout.reader import Source, read_table
+from costgrade.io.layout.table import Table
+from costgrade.io.meaning.grading_sheets import origin_of
+from costgrade.io.meaning.scheme import read_scheme
+from costgrade.io.meaning.scheme_columns import holds_scheme
+from costgrade.io.meaning.subjects import (
     checked_numbers,
     could_be_indicator,
     in_units_of,
     indicator_headers,
     naming_header,
 )
-from costgrade.tables.table import Table
+from costgrade.studies.result import Result, paths_among
 
 DEFAULT_GRADES = 5
 

@@ -5,8 +5,8 @@ import shlex
 from collections.abc import Iterator, Mapping
 from pathlib import PureWindowsPath
 
-from costgrade.core.files import Upload
 from costgrade.core.provenance import Fingerprint
+from costgrade.io.files import Upload
 
 _FLAGS = {
     "new": "--for",

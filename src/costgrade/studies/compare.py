@@ -9,28 +9,28 @@ from typing import Unpack
 import numpy as np
 
 from costgrade.core.arrays import DEFAULT_SEED
-from costgrade.core.dataset import Dataset, Rows
-from costgrade.core.equation import equation_text
 from costgrade.core.errors import CannotFitError, CostgradeError
-from costgrade.core.estimates import Estimates, estimate_rows
-from costgrade.core.forecast import DEFAULT_LEVEL, check_budget, check_level
 from costgrade.core.notices import Notice
 from costgrade.core.parameters import describe_parameters
 from costgrade.core.progress import Progress, silent
-from costgrade.core.terms import FORMS, Form
 from costgrade.core.text import listing
-from costgrade.methods.design import make_design
-from costgrade.methods.fitting import fit_dataset
-from costgrade.methods.recipe import DEFAULT_FORM, GivenPriors, GivenSigns, Recipe, make_recipe
-from costgrade.methods.registry import METHODS
+from costgrade.cost.dataset import Dataset, Rows
+from costgrade.cost.equation import equation_text
+from costgrade.cost.estimates import Estimates, estimate_rows
+from costgrade.cost.forecast import DEFAULT_LEVEL, check_budget, check_level
+from costgrade.cost.methods.design import make_design
+from costgrade.cost.methods.fitting import fit_dataset
+from costgrade.cost.methods.recipe import DEFAULT_FORM, GivenPriors, GivenSigns, Recipe, make_recipe
+from costgrade.cost.methods.registry import METHODS
+from costgrade.cost.terms import FORMS, Form
+from costgrade.cost.validation.concerns import design_notices
+from costgrade.cost.validation.holdout import Validation, hold_out
+from costgrade.cost.validation.noise import DEFAULT_TRIALS, NoiseTest, check_noise, noise_test
+from costgrade.cost.validation.scores import mean_abs_pct_error
+from costgrade.io.layout.reader import Source
 from costgrade.studies.command import command_line
 from costgrade.studies.inputs import TableOptions, read_with_new_rows
 from costgrade.studies.result import Result, paths_among
-from costgrade.tables.reader import Source
-from costgrade.validation.concerns import design_notices
-from costgrade.validation.holdout import Validation, hold_out
-from costgrade.validation.noise import DEFAULT_TRIALS, NoiseTest, check_noise, noise_test
-from costgrade.validation.scores import mean_abs_pct_error
 
 
 @dataclass(frozen=True)

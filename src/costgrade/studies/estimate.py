@@ -6,26 +6,26 @@ from typing import Unpack
 
 from msgspec.structs import replace
 
-from costgrade.core.dataset import Dataset
-from costgrade.core.estimates import estimate_rows
-from costgrade.core.forecast import DEFAULT_LEVEL, check_budget, check_level
 from costgrade.core.progress import Progress, silent
-from costgrade.methods.fitting import fit_dataset
-from costgrade.methods.recipe import DEFAULT_FORM, Recipe, make_recipe
-from costgrade.methods.registry import METHODS
-from costgrade.methods.workings import Workings
+from costgrade.cost.dataset import Dataset
+from costgrade.cost.estimates import estimate_rows
+from costgrade.cost.forecast import DEFAULT_LEVEL, check_budget, check_level
+from costgrade.cost.methods.fitting import fit_dataset
+from costgrade.cost.methods.recipe import DEFAULT_FORM, Recipe, make_recipe
+from costgrade.cost.methods.registry import METHODS
+from costgrade.cost.methods.workings import Workings
+from costgrade.cost.validation.concerns import concerns, fit_notices
+from costgrade.cost.validation.holdout import Validation, hold_out
+from costgrade.cost.validation.noise import DEFAULT_TRIALS, NoiseTest, check_noise, noise_test
+from costgrade.cost.validation.stability import Stability, affordable_resamples, bootstrap_selection
+from costgrade.cost.validation.statistics import Statistics, statistics_of
+from costgrade.io.layout.reader import Source
 from costgrade.studies.command import command_line
 from costgrade.studies.compare import Comparison, run_comparison
 from costgrade.studies.inputs import FitOptions, prepare
 from costgrade.studies.model import CostModel
 from costgrade.studies.predict import Prediction, model_record
 from costgrade.studies.result import paths_among
-from costgrade.tables.reader import Source
-from costgrade.validation.concerns import concerns, fit_notices
-from costgrade.validation.holdout import Validation, hold_out
-from costgrade.validation.noise import DEFAULT_TRIALS, NoiseTest, check_noise, noise_test
-from costgrade.validation.stability import Stability, affordable_resamples, bootstrap_selection
-from costgrade.validation.statistics import Statistics, statistics_of
 
 # Warnings that travel with a saved model. None of them names a programme or gives its cost.
 _CAVEATS = frozenset(

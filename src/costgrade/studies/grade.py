@@ -19,12 +19,12 @@ from costgrade.grading.registry import DEFAULT_RULE, RULES, find_rule
 from costgrade.grading.rule import UNDECIDED
 from costgrade.grading.scheme import Scheme
 from costgrade.grading.subjects import Subjects
+from costgrade.io.layout.reader import Source
+from costgrade.io.meaning.scheme import read_scheme
+from costgrade.io.meaning.subjects import read_subjects
 from costgrade.studies.command import command_line
 from costgrade.studies.grade_result import GradeResult
 from costgrade.studies.result import paths_among
-from costgrade.tables.reader import Source
-from costgrade.tables.scheme import read_scheme
-from costgrade.tables.subjects import read_subjects
 
 WEIGHT_CHANGE = 0.25
 _NAMES_SHOWN = 5

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypedDict
 
-from costgrade.core.dataset import join_rows
-from costgrade.core.terms import LOGS_DRIVERS
-from costgrade.methods.extent import domain_of
-from costgrade.methods.recipe import GivenPriors, GivenSigns, Recipe, make_recipe
-from costgrade.tables.programmes import Programmes, read_new_rows, read_programmes
-from costgrade.tables.reader import Source
+from costgrade.cost.dataset import join_rows
+from costgrade.cost.methods.extent import domain_of
+from costgrade.cost.methods.recipe import GivenPriors, GivenSigns, Recipe, make_recipe
+from costgrade.cost.terms import LOGS_DRIVERS
+from costgrade.io.layout.reader import Source
+from costgrade.io.meaning.programmes import Programmes, read_new_rows, read_programmes
 
 
 class TableOptions(TypedDict, total=False):

@@ -5,22 +5,22 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Unpack
 
-from costgrade.core import equation
-from costgrade.core.estimates import estimate_rows
-from costgrade.core.files import FilePath, Upload, check_outputs, write_files
-from costgrade.core.forecast import DEFAULT_LEVEL
-from costgrade.core.model import Model
 from costgrade.core.notices import Notice
 from costgrade.core.provenance import Fingerprint
-from costgrade.methods.fitting import fit_dataset
-from costgrade.store.models import encode_model, read_model, saving_notices
+from costgrade.cost import equation
+from costgrade.cost.estimates import estimate_rows
+from costgrade.cost.forecast import DEFAULT_LEVEL
+from costgrade.cost.methods.fitting import fit_dataset
+from costgrade.cost.model import Model
+from costgrade.cost.validation.concerns import fit_notices
+from costgrade.io.files import FilePath, Upload, check_outputs, write_files
+from costgrade.io.layout.reader import Source
+from costgrade.io.meaning.programmes import NewRows, read_new_rows
+from costgrade.io.models import encode_model, read_model, saving_notices
 from costgrade.studies.command import command_line
 from costgrade.studies.inputs import FitOptions, prepare
 from costgrade.studies.predict import Prediction, standing_notices
 from costgrade.studies.result import paths_among
-from costgrade.tables.programmes import NewRows, read_new_rows
-from costgrade.tables.reader import Source
-from costgrade.validation.concerns import fit_notices
 
 _UNSAVED = Fingerprint("model.json", "")
 

@@ -9,22 +9,22 @@ from typing import TypeVar
 import numpy as np
 
 from costgrade.core.arrays import Floats
-from costgrade.core.dataset import Money
 from costgrade.core.errors import CostgradeError
-from costgrade.core.estimates import estimate_rows
-from costgrade.core.model import Model
 from costgrade.core.notices import Notice
 from costgrade.core.provenance import Fingerprint
 from costgrade.core.text import listing, spelling
-from costgrade.core.triangle import Triangle
-from costgrade.risk.elements import Element, ModelledElement, StatedElement
-from costgrade.risk.simulation import conflicting
-from costgrade.store.models import read_model
-from costgrade.store.plans import ElementEntry, Plan, convert_entry
+from costgrade.cost.dataset import Money
+from costgrade.cost.estimates import estimate_rows
+from costgrade.cost.model import Model
+from costgrade.io.formats.cells import is_missing
+from costgrade.io.formats.units import without_year
+from costgrade.io.meaning.money import stated_prices
+from costgrade.io.models import read_model
+from costgrade.io.plans import ElementEntry, Plan, convert_entry
+from costgrade.programme.elements import Element, ModelledElement, StatedElement
+from costgrade.programme.simulation import conflicting
+from costgrade.programme.triangle import Triangle
 from costgrade.studies.predict import standing_notices
-from costgrade.tables.cells import is_missing
-from costgrade.tables.money import stated_prices
-from costgrade.tables.units import without_year
 
 T = TypeVar("T", str, Money)
 

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from costgrade.core.arrays import Floats
-from costgrade.core.equation import coefficients, equation_text, intercept
-from costgrade.core.estimates import Estimates
-from costgrade.core.model import Model
 from costgrade.core.notices import Notice
-from costgrade.core.predictors import Triad
 from costgrade.core.text import counted, listing
+from costgrade.cost.equation import coefficients, equation_text, intercept
+from costgrade.cost.estimates import Estimates
+from costgrade.cost.model import Model
+from costgrade.cost.predictors import Triad
+from costgrade.io.meaning.money import then_year_notice
 from costgrade.studies.result import Result
-from costgrade.tables.money import then_year_notice
 
 
 @dataclass(frozen=True, kw_only=True)

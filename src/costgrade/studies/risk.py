@@ -7,16 +7,17 @@ from pathlib import Path
 import numpy as np
 
 from costgrade.core.arrays import DEFAULT_SEED, Floats
-from costgrade.core.dataset import Money
 from costgrade.core.errors import CostgradeError
-from costgrade.core.files import FilePath
-from costgrade.core.forecast import DEFAULT_LEVEL, check_budget, check_level
 from costgrade.core.notices import Notice
 from costgrade.core.progress import Progress, silent
 from costgrade.core.text import listing, percent
-from costgrade.risk.elements import ERROR_TAIL, Element, ModelledElement
-from costgrade.risk.simulation import simulate
-from costgrade.risk.summary import (
+from costgrade.cost.dataset import Money
+from costgrade.cost.forecast import DEFAULT_LEVEL, check_budget, check_level
+from costgrade.io.files import FilePath
+from costgrade.io.plans import Plan, read_plan
+from costgrade.programme.elements import ERROR_TAIL, Element, ModelledElement
+from costgrade.programme.simulation import simulate
+from costgrade.programme.summary import (
     CENTRAL,
     Contribution,
     Total,
@@ -24,7 +25,6 @@ from costgrade.risk.summary import (
     summarise_total,
     too_unsure_for_a_mean,
 )
-from costgrade.store.plans import Plan, read_plan
 from costgrade.studies.command import command_line
 from costgrade.studies.plan import resolve
 from costgrade.studies.result import Result, paths_among

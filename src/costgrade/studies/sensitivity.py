@@ -8,20 +8,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from costgrade.core.arrays import Floats
-from costgrade.core.assumptions import assumed_values
-from costgrade.core.dataset import Rows
-from costgrade.core.domain import Choices
 from costgrade.core.errors import CostgradeError
-from costgrade.core.estimates import Estimates, estimate_rows
-from costgrade.core.files import FilePath, Upload
-from costgrade.core.forecast import DEFAULT_LEVEL
-from costgrade.core.model import Model
 from costgrade.core.notices import Notice
+from costgrade.cost.assumptions import assumed_values
+from costgrade.cost.dataset import Rows
+from costgrade.cost.domain import Choices
+from costgrade.cost.estimates import Estimates, estimate_rows
+from costgrade.cost.forecast import DEFAULT_LEVEL
+from costgrade.cost.model import Model
+from costgrade.io.files import FilePath, Upload
+from costgrade.io.layout.reader import Source
 from costgrade.studies.command import command_line
 from costgrade.studies.model import CostModel, as_model
 from costgrade.studies.predict import Prediction
 from costgrade.studies.result import paths_among
-from costgrade.tables.reader import Source
 
 DEFAULT_STEP = 0.10
 MOST_ROWS = 1000

@@ -6,21 +6,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from costgrade.core.arrays import DEFAULT_SEED, Bools, Floats
-from costgrade.core.estimates import estimate_rows
-from costgrade.core.files import FilePath, Upload
-from costgrade.core.forecast import DEFAULT_LEVEL
+from costgrade.cost.estimates import estimate_rows
+from costgrade.cost.forecast import DEFAULT_LEVEL
 from costgrade.grading.assess import Standing
 from costgrade.grading.registry import DEFAULT_RULE
 from costgrade.grading.rule import UNDECIDED
+from costgrade.io.files import FilePath, Upload
+from costgrade.io.layout.reader import Source
+from costgrade.io.meaning.scheme import read_scheme
+from costgrade.io.meaning.subjects import subjects_in
 from costgrade.studies.command import command_line
 from costgrade.studies.grade import grade_subjects
 from costgrade.studies.grade_result import GradeResult
 from costgrade.studies.model import CostModel, as_model
 from costgrade.studies.predict import Prediction, model_record
 from costgrade.studies.result import paths_among
-from costgrade.tables.reader import Source
-from costgrade.tables.scheme import read_scheme
-from costgrade.tables.subjects import subjects_in
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from costgrade.core.dataset import Dataset
 from costgrade.core.errors import CostgradeError
-from costgrade.core.estimates import Estimates, estimate_rows
-from costgrade.core.files import FilePath, Upload
-from costgrade.core.model import Model
 from costgrade.core.notices import Notice
 from costgrade.core.text import listing
-from costgrade.methods.online import already_centres, network_of, teach
+from costgrade.cost.dataset import Dataset
+from costgrade.cost.estimates import Estimates, estimate_rows
+from costgrade.cost.methods.online import already_centres, network_of, teach
+from costgrade.cost.model import Model
+from costgrade.io.files import FilePath, Upload
+from costgrade.io.layout.reader import Source
+from costgrade.io.meaning.programmes import read_more_programmes
 from costgrade.studies.command import command_line
 from costgrade.studies.model import CostModel, as_model
 from costgrade.studies.predict import model_record, standing_notices
 from costgrade.studies.result import Result, paths_among
-from costgrade.tables.programmes import read_more_programmes
-from costgrade.tables.reader import Source
 
 
 @dataclass(frozen=True, kw_only=True)

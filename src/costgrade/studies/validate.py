@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 from typing import Unpack
 
-from costgrade.core.forecast import DEFAULT_LEVEL
 from costgrade.core.progress import Progress, silent
-from costgrade.methods.design import make_design
-from costgrade.methods.fitting import fit_dataset
+from costgrade.cost.forecast import DEFAULT_LEVEL
+from costgrade.cost.methods.design import make_design
+from costgrade.cost.methods.fitting import fit_dataset
+from costgrade.cost.validation.holdout import Validation, hold_out
+from costgrade.cost.validation.stability import DEFAULT_RESAMPLES, bootstrap_selection
+from costgrade.io.layout.reader import Source
 from costgrade.studies.command import command_line
 from costgrade.studies.inputs import FitOptions, prepare
 from costgrade.studies.result import Result, paths_among
-from costgrade.tables.reader import Source
-from costgrade.validation.holdout import Validation, hold_out
-from costgrade.validation.stability import DEFAULT_RESAMPLES, bootstrap_selection
 
 
 @dataclass(frozen=True, kw_only=True)

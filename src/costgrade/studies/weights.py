@@ -12,12 +12,12 @@ from costgrade.core.text import counted, listing
 from costgrade.grading.scheme import Scheme
 from costgrade.grading.subjects import Subjects
 from costgrade.grading.weights import FEWEST_SUBJECTS, Consensus, Panel, consensus, entropy
+from costgrade.io.layout.reader import Source
+from costgrade.io.meaning.panel import read_panel
+from costgrade.io.meaning.scheme import read_scheme
+from costgrade.io.meaning.subjects import read_subjects
 from costgrade.studies.grade_result import weights_document
 from costgrade.studies.result import Result, paths_among
-from costgrade.tables.panel import read_panel
-from costgrade.tables.reader import Source
-from costgrade.tables.scheme import read_scheme
-from costgrade.tables.subjects import read_subjects
 
 
 @dataclass(frozen=True)

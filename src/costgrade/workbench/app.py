@@ -16,7 +16,7 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response, Strea
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
-from costgrade.core.files import Upload
+from costgrade.io.files import Upload
 from costgrade.report import stylesheet
 from costgrade.workbench.examples import example_files
 from costgrade.workbench.guard import Guard

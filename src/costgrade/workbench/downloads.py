@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
 
-from costgrade.core.files import Upload
-from costgrade.core.model import Model
-from costgrade.excel import render_workbook
+from costgrade.cost.model import Model
+from costgrade.io.files import Upload
+from costgrade.io.models import encode_model, saving_notices
+from costgrade.render.excel import render_workbook
 from costgrade.report import render_report
-from costgrade.store.models import encode_model, saving_notices
 from costgrade.studies.result import Result
 
 

@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 from costgrade.core.errors import CostgradeError
 from costgrade.core.parameters import Parameters, describe_parameters, parse_parameters
 from costgrade.core.place import Place
-from costgrade.tables.numbers import read_number
+from costgrade.io.formats.numbers import read_number
 
 T = TypeVar("T")
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from costgrade.core.notices import Notice
 from costgrade.core.place import Place, column_letters
-from costgrade.tables.cells import cell_text
-from costgrade.tables.table import Table
+from costgrade.io.formats.cells import cell_text
+from costgrade.io.layout.table import Table
 from costgrade.workbench.form import Form, key
 
 ROWS_TO_A_PAGE, COLUMNS_TO_A_PAGE = 50, 25

@@ -9,8 +9,8 @@ from costgrade.core.errors import CostgradeError
 from costgrade.core.parameters import describe_parameters
 from costgrade.core.text import counted, number, percent
 from costgrade.core.version import VERSION
+from costgrade.cost.methods.registry import METHODS
 from costgrade.grading.registry import DEFAULT_RULE, RULES
-from costgrade.methods.registry import METHODS
 from costgrade.report import templates
 from costgrade.workbench.examples import EXAMPLES
 from costgrade.workbench.form import EntryError, key
@@ -66,7 +66,7 @@ def _render(view: View, work: Work, *, pending: bool) -> str:
 @cache
 def _templates() -> Environment:
     """The report's, so that text is escaped in the same way and its parts can be used."""
-    loaders = [PackageLoader("costgrade.workbench"), PackageLoader("costgrade.report")]
+    loaders = [PackageLoader("costgrade.workbench"), PackageLoader("costgrade.render.html")]
     environment = templates().overlay(loader=ChoiceLoader(loaders))
     environment.globals = {
         **environment.globals,

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 
 from starlette.exceptions import HTTPException
 
-from costgrade.core.files import Upload
-from costgrade.tables.reader import MOST_FILE_BYTES
+from costgrade.io.files import Upload
+from costgrade.io.layout.reader import MOST_FILE_BYTES
 from costgrade.workbench.jobs import Job, Tell
 
 

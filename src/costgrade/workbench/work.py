@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import TypeVar, cast
 
 from costgrade.core.errors import CannotFitError, CostgradeError
-from costgrade.core.files import Upload
-from costgrade.tables.workbook import Workbook, is_workbook
+from costgrade.io.files import Upload
+from costgrade.io.formats.workbook import Workbook, is_workbook
 from costgrade.workbench.downloads import Download
 from costgrade.workbench.form import EntryError, Form, key
 from costgrade.workbench.jobs import Tell

@@ -1,8 +1,8 @@
 """Compare: every method under the same validation."""
 
-from costgrade.core.terms import FORMS
-from costgrade.methods.recipe import DEFAULT_FORM
-from costgrade.methods.registry import METHODS
+from costgrade.cost.methods.recipe import DEFAULT_FORM
+from costgrade.cost.methods.registry import METHODS
+from costgrade.cost.terms import FORMS
 from costgrade.studies.compare import compare
 from costgrade.workbench.downloads import named_after, report_of
 from costgrade.workbench.form import EntryError, key

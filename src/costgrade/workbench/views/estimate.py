@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from costgrade.methods.recipe import DEFAULT_FORM, make_recipe
-from costgrade.methods.registry import DEFAULT_METHOD, METHODS
+from costgrade.cost.methods.recipe import DEFAULT_FORM, make_recipe
+from costgrade.cost.methods.registry import DEFAULT_METHOD, METHODS
 from costgrade.studies.estimate import EstimateResult, estimate
 from costgrade.workbench.downloads import model_of, named_after, report_of, workbook_of
 from costgrade.workbench.form import EntryError, key

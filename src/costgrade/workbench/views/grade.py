@@ -5,13 +5,13 @@ import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from costgrade.core.files import Upload
-from costgrade.exhibits.grade import MOST_EXPLAINED
 from costgrade.grading.scheme import Scheme
 from costgrade.grading.subjects import Subjects
+from costgrade.io.files import Upload
+from costgrade.io.meaning.subjects import read_subjects
 from costgrade.studies.grade import WEIGHT_CHANGE, grade
 from costgrade.studies.grade_result import GradeResult
-from costgrade.tables.subjects import read_subjects
+from costgrade.views.grade import MOST_EXPLAINED
 from costgrade.workbench.downloads import named_after, report_of, sheet_of, workbook_of
 from costgrade.workbench.form import EntryError, Form, key
 from costgrade.workbench.views.scheme import (

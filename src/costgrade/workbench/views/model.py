@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from costgrade.core.dataset import Rows
-from costgrade.core.files import Upload
-from costgrade.store.models import encode_model
+from costgrade.cost.dataset import Rows
+from costgrade.io.files import Upload
+from costgrade.io.models import encode_model
 from costgrade.studies.model import CostModel, load
 from costgrade.workbench.downloads import copy_of, model_of, named_after
 from costgrade.workbench.form import EntryError

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from costgrade.core.errors import CostgradeError
-from costgrade.core.files import Upload
 from costgrade.grading.registry import DEFAULT_RULE, RULES
 from costgrade.grading.scheme import Scheme
-from costgrade.tables.layout import RowKind
-from costgrade.tables.reader import read_table
-from costgrade.tables.scheme import read_scheme
-from costgrade.tables.scheme_writer import scheme_csv
-from costgrade.tables.subjects import could_be_indicator, indicator_headers, naming_header, suits_subjects
+from costgrade.io.files import Upload
+from costgrade.io.layout.build import RowKind
+from costgrade.io.layout.reader import read_table
+from costgrade.io.meaning.scheme import read_scheme
+from costgrade.io.meaning.scheme_writer import scheme_csv
+from costgrade.io.meaning.subjects import could_be_indicator, indicator_headers, naming_header, suits_subjects
 from costgrade.workbench.downloads import named_after
 from costgrade.workbench.form import EntryError, Form, key
 from costgrade.workbench.grid import error_mark, grid_of

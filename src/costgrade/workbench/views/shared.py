@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from costgrade.core.arrays import DEFAULT_SEED
-from costgrade.core.files import Upload
-from costgrade.core.forecast import DEFAULT_LEVEL, check_budget
-from costgrade.exhibits import layout_of
+from costgrade.cost.forecast import DEFAULT_LEVEL, check_budget
+from costgrade.io.files import Upload
 from costgrade.report import render_fragment
 from costgrade.studies.result import Result
+from costgrade.views import layout_of
 from costgrade.workbench.downloads import copy_of
 from costgrade.workbench.form import Form
 from costgrade.workbench.work import Work

@@ -9,13 +9,13 @@ from typing import Any
 
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
-from costgrade.tables.cells import cell_text
-from costgrade.tables.costs import cost_headers, has_costs
-from costgrade.tables.drivers import kind_of, why_not_a_driver
-from costgrade.tables.names import name_column, row_names
-from costgrade.tables.programmes import Programmes, read_programmes
-from costgrade.tables.reader import read_table
-from costgrade.tables.table import Table
+from costgrade.io.formats.cells import cell_text
+from costgrade.io.layout.reader import read_table
+from costgrade.io.layout.table import Table
+from costgrade.io.meaning.costs import cost_headers, has_costs
+from costgrade.io.meaning.drivers import kind_of, why_not_a_driver
+from costgrade.io.meaning.names import name_column, row_names
+from costgrade.io.meaning.programmes import Programmes, read_programmes
 from costgrade.workbench.form import EntryError, key
 from costgrade.workbench.grid import error_mark, grid_of, is_in
 from costgrade.workbench.work import Work

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from costgrade.core.dataset import Rows
-from costgrade.core.domain import Choices, Span
 from costgrade.core.errors import CostgradeError
-from costgrade.core.files import Upload
-from costgrade.report.charts.cost import tornado
-from costgrade.report.pages import lay_out
+from costgrade.cost.dataset import Rows
+from costgrade.cost.domain import Choices, Span
+from costgrade.io.files import Upload
+from costgrade.io.meaning.dates import like_past_years, plain_date
 from costgrade.studies.model import CostModel
 from costgrade.studies.sensitivity import sensitivity
-from costgrade.tables.dates import like_past_years, plain_date
+from costgrade.views.charts.cost import tornado
+from costgrade.views.pages import lay_out
 from costgrade.workbench.downloads import copy_of, report_of, sheet_of, workbook_of
 from costgrade.workbench.form import EntryError, Form, key
 from costgrade.workbench.views.model import ChosenModel, chosen_model

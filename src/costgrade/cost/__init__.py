@@ -1,0 +1,1 @@
+"""What a programme costs: datasets, models, the methods that fit them, and their validation."""

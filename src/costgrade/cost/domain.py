@@ -1,0 +1,72 @@
+"""Where the past programmes lie, and so where an estimate is supported by them."""
+
+from collections.abc import Mapping
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from costgrade.core.arrays import Floats, Matrix, as_matrix
+from costgrade.core.text import number
+from costgrade.cost.dataset import DriverKind, Rows
+from costgrade.cost.predictors import Scaling
+from costgrade.cost.terms import Logged, NonNegative, Plain, Stored, term_values
+
+# Added to the correlations' diagonal: a tenth of a standard deviation off the pattern is never remarkable.
+PATTERN_SLACK = 0.01
+
+
+class Span(Stored, frozen=True, tag="span"):
+    """The smallest and largest past value of a numeric driver. A flag takes only those two."""
+
+    low: float
+    high: float
+    role: Literal["number", "date", "flag"]
+    unit: str | None = None
+
+    @property
+    def driver_kind(self) -> DriverKind:
+        return "date" if self.role == "date" else "number"
+
+    def show(self, value: float, digits: int = 6) -> str:
+        return f"{value:.{digits}g}" if self.role == "date" else number(value, digits)
+
+    def record(self) -> dict[str, object]:
+        return {"low": self.low, "high": self.high}
+
+
+class Choices(Stored, frozen=True, tag="choices"):
+    """The levels that a category has taken, commonest first, and the variance that any other level adds."""
+
+    levels: list[str]
+    unseen_variance: NonNegative = 0.0
+
+    @property
+    def driver_kind(self) -> DriverKind:
+        return "category"
+
+    def record(self) -> dict[str, object]:
+        return {"levels": self.levels}
+
+
+Domain: TypeAlias = Mapping[str, Span | Choices]
+
+
+class Pattern(Stored, frozen=True):
+    """How the numeric drivers go together, and the furthest that any past programme lies from the others."""
+
+    terms: list[Plain | Logged]
+    scaling: Scaling
+    correlations: Matrix
+    furthest: NonNegative
+
+    def distances(self, rows: Rows) -> Floats:
+        """Each row's Mahalanobis distance from the past programmes, over the drivers that it has."""
+        z = self.scaling(term_values(self.terms, rows))
+        slackened = as_matrix(self.correlations, z.shape[1]) + PATTERN_SLACK * np.eye(z.shape[1])
+        squared = np.zeros(len(rows))
+        present = np.isfinite(z)
+        for has in np.unique(present, axis=0):
+            alike = (present == has).all(axis=1)
+            known = z[np.ix_(alike, has)]
+            squared[alike] = (known * np.linalg.solve(slackened[np.ix_(has, has)], known.T).T).sum(axis=1)
+        return np.sqrt(squared)

@@ -1,0 +1,69 @@
+"""Estimation by analogy: the mean cost of the nearest past programmes, on standardised drivers."""
+
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta
+
+from costgrade.core.arrays import Floats, Ints
+from costgrade.core.parameters import Parameters
+from costgrade.cost.methods.method import Batch, Fit, Method, Problem
+from costgrade.cost.methods.scaling import standard_scaler
+from costgrade.cost.methods.tuning import first_best, tuning_record
+from costgrade.cost.predictors import Analogues, nearest, squared_distances
+
+_MOST_TRIED = 5
+
+
+class AnalogyParameters(Parameters, frozen=True):
+    neighbours: Annotated[
+        Annotated[int, Meta(ge=1)] | None,
+        Meta(description="Programmes to average; by default cross-validated"),
+    ] = None
+
+
+def _mean_of_nearest(distances: Floats, y: Floats, count: int) -> Floats:
+    """Distances (b, m, n) and y (b, n) give (b, m)."""
+    chosen = nearest(distances, count)
+    return np.asarray((chosen @ y[..., None])[..., 0] / chosen.sum(axis=2))
+
+
+def _choose(z: Floats, y: Floats, parameters: AnalogyParameters) -> tuple[Ints, Floats | None]:
+    """Each set's number of neighbours (b,), and the leave-one-out error of each number tried."""
+    rows = y.shape[1]
+    if parameters.neighbours:
+        return np.full(len(y), min(parameters.neighbours, rows)), None
+    to_others = np.sqrt(squared_distances(z, z)) + np.diag(np.full(rows, np.inf))
+    counts = range(1, min(_MOST_TRIED, rows - 1) + 1)
+    errors = np.array([np.mean((y - _mean_of_nearest(to_others, y, k)) ** 2, axis=1) for k in counts]).T
+    return first_best(errors) + 1, errors
+
+
+def held_out(batch: Batch, new: Floats, parameters: AnalogyParameters) -> Floats:
+    scaler = standard_scaler(batch.x)
+    z = scaler(batch.x)
+    counts, _ = _choose(z, batch.y, parameters)
+    distances = np.sqrt(squared_distances(scaler(new), z))
+    estimates = np.empty(new.shape[:2])
+    for count in np.unique(counts):
+        sets = counts == count
+        estimates[sets] = _mean_of_nearest(distances[sets], batch.y[sets], count)
+    return estimates
+
+
+def fit(problem: Problem, parameters: AnalogyParameters) -> Fit:
+    scaler = standard_scaler(problem.x)
+    z = scaler(problem.x)
+    counts, errors = _choose(z[None], problem.y[None], parameters)
+    return Fit(
+        Analogues(scaler.stored(), int(counts[0]), list(problem.names), z.tolist(), problem.y.tolist()),
+        chosen={"neighbours": int(counts[0])},
+        workings=None
+        if errors is None
+        else tuning_record("neighbours", np.arange(1, errors.size + 1, dtype=float), errors[0]),
+    )
+
+
+METHOD = Method(
+    "analogy", "The mean of the nearest past programmes", AnalogyParameters, fit, held_out, most_rows=2000
+)

@@ -1,0 +1,148 @@
+"""Average the posterior over the noise level and over the prior's outlooks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from costgrade.core.arrays import Floats, chunks
+from costgrade.cost.methods.bayes import noise
+from costgrade.cost.methods.bayes.effects import Component, Prior, mixture_table
+from costgrade.cost.methods.bayes.observations import Observations
+from costgrade.cost.methods.bayes.propagation import Approximation, Mixtures, propagate
+
+# Log noise levels tried first, from the log of the costs' spread. More go in wherever the weight lies.
+_FIRST_LEVELS = np.array([-7, -5, -3.5, -2.5, -1.8, -1.2, -0.6, 0, 0.8, 2])
+_NEGLIGIBLE = 0.02
+# The widest gap left between levels that hold weight, times √n: about three standard errors of a log level.
+_WIDEST_GAP = 2.2
+_MOST_ROUNDS = 12
+# With this many more rows than effects, the noise level is as good as known.
+_SPARE_ROWS = 200
+_SETTLED = 0.03
+_WILD = 12
+
+
+@dataclass(frozen=True)
+class Average:
+    """The mean and covariance of the slopes and then the intercept; the noise variance; each row's doubt."""
+
+    mean: Floats
+    covariance: Floats
+    noise: float
+    doubt: Floats
+
+
+class _Regression:
+    """The columns of `x` are the effects, then the intercept. Its rows are the prior's totals, then the data.
+
+    `wild` holds the size of the error of each row already known to be stray, and 0 for the others.
+    """
+
+    def __init__(self, seen: Observations, prior: Prior) -> None:
+        self.seen, self.outlooks, basis = seen, prior.outlooks, prior.basis
+        self.y = y = seen.y
+        self.wild = np.zeros(len(y))
+        totals = prior.totals.vectors.T
+        self.x = np.column_stack(
+            [np.vstack([totals, seen.z]) @ basis, np.append(np.zeros(len(totals)), seen.is_mean)]
+        )
+        self._normals = max(len(each.components) for each in prior.effects)
+        shape = self._normals, len(prior.outlooks)
+        tables = [mixture_table(each.components, *shape, each.vectors.shape[1]) for each in prior.effects]
+        intercept = mixture_table([Component(1.0, 0.0, 10 * max(y.std(), 1.0))], *shape, 1)
+        self._table = np.concatenate(
+            [*tables, intercept, mixture_table(prior.totals.components, *shape, len(totals))], axis=-1
+        )
+        signs = [np.broadcast_to(each.signs, each.vectors.shape[1]) for each in prior.effects]
+        self._signs = np.concatenate([*signs, np.zeros(1 + len(self.x))])
+
+    def fit(self, levels: Floats) -> list[Approximation]:
+        """At each log noise level and, within that, each outlook."""
+        level, outlook = np.divmod(np.arange(len(levels) * len(self.outlooks)), len(self.outlooks))
+        batches = []
+        for part in chunks(len(level), self.x.size):
+            sds = np.maximum(self.seen.error_sds(levels[level[part]]), self.wild)
+            errors = [Component(c, self.y, sd) for c, sd in zip(noise.CHANCES, sds, strict=True)]
+            rows = mixture_table(errors, self._normals, sds.shape[1], len(self.y))
+            weights, means, variances = np.concatenate([self._table[:, :, outlook[part]], rows], axis=-1)
+            batches.append(propagate(self.x, Mixtures(weights, means, variances, self._signs)))
+        return batches
+
+    def weigh(self, levels: Floats, batches: list[Approximation]) -> Floats:
+        """Each setting's posterior chance, (levels, outlooks)."""
+        evidence = np.concatenate([batch.log_evidence for batch in batches]).reshape(len(levels), -1)
+        log_density = evidence + np.log(self.outlooks) + noise.log_noise_prior(levels)[:, None]
+        weights = np.exp(log_density - log_density.max())
+        if len(levels) > 1:
+            order = np.argsort(levels)
+            weights[order] *= np.gradient(levels[order])[:, None]
+        return np.asarray(weights / weights.sum())
+
+
+def average(seen: Observations, prior: Prior) -> Average:
+    regression = _Regression(seen, prior)
+    rows, width = len(seen.y), regression.x.shape[1]
+    levels, batches = (_at_one_level if seen.is_mean.sum() >= width + _SPARE_ROWS else _across_levels)(
+        regression
+    )
+    by_level = regression.weigh(levels, batches)
+    weights = by_level.ravel()
+    means = np.vstack([batch.normal.means[:, :width] for batch in batches])
+    mean = weights @ means
+    covariance = (means - mean).T * weights @ (means - mean)
+    ends = np.cumsum([len(batch.log_evidence) for batch in batches])
+    for batch, share in zip(batches, np.split(weights, ends[:-1]), strict=True):
+        covariance += batch.normal.covariance(share)
+    doubt = weights @ np.vstack([batch.shares[noise.STRAY, :, -rows:] for batch in batches])
+    to_terms = np.zeros((seen.z.shape[1] + 1, width))
+    to_terms[:-1, :-1], to_terms[-1, -1] = prior.basis, 1
+    return Average(
+        to_terms @ mean,
+        to_terms @ covariance @ to_terms.T,
+        float(by_level.sum(axis=1) @ noise.genuine_variance(levels)),
+        np.where(regression.wild > 0, 1.0, doubt),
+    )
+
+
+def _across_levels(regression: _Regression) -> tuple[Floats, list[Approximation]]:
+    y = regression.y
+    least = noise.least_log_noise(y)
+    first = max(np.log(y.std()), least) + _FIRST_LEVELS
+    levels = np.append(least, first[first > least + 0.5])
+    batches = regression.fit(levels)
+    for _ in range(_MOST_ROUNDS):
+        order = np.argsort(levels)
+        rising, weights = levels[order], regression.weigh(levels, batches).sum(axis=1)[order]
+        coarse = (np.diff(rising) > _WIDEST_GAP / np.sqrt(regression.seen.is_mean.sum())) & (
+            weights[:-1] + weights[1:] > _NEGLIGIBLE
+        )
+        fresh = ((rising[:-1] + rising[1:]) / 2)[coarse]
+        if weights[-1] > _NEGLIGIBLE:
+            fresh = np.append(fresh, rising[-1] + 1)
+        if not fresh.size:
+            break
+        levels = np.append(levels, fresh)
+        batches += regression.fit(fresh)
+    return levels, batches
+
+
+def _at_one_level(regression: _Regression) -> tuple[Floats, list[Approximation]]:
+    """Start from least squares' errors. Stated beliefs or stray values may then call for another level."""
+    y, seen = regression.y, regression.seen
+    x, least = regression.x[-len(y) :], noise.least_log_noise(y)
+    coefficients, _, rank, _ = np.linalg.lstsq(x, y)
+    unfitted = np.sqrt(len(y) / (len(y) - rank))
+    errors = y - x @ coefficients
+    likeliest = noise.likeliest_log_noise(unfitted * errors[seen.is_mean], least)
+    for _ in range(_MOST_ROUNDS):
+        levels = np.array([likeliest])
+        ordinary = seen.error_sds(levels)[0, 0]
+        regression.wild = np.where(np.abs(errors) > _WILD * ordinary, np.abs(errors), 0.0)
+        batches = regression.fit(levels)
+        fitted = np.vstack([batch.normal.means[:, -len(y) :] for batch in batches])
+        errors = y - regression.weigh(levels, batches)[0] @ fitted
+        as_one_row = unfitted * errors * np.exp(likeliest) / ordinary
+        likeliest = noise.likeliest_log_noise(as_one_row[seen.is_mean], least)
+        if abs(likeliest - levels[0]) < _SETTLED:
+            break
+    return levels, batches

@@ -1,0 +1,82 @@
+"""Record where the training rows lie, without keeping any of them."""
+
+from collections import Counter
+
+import numpy as np
+from msgspec.structs import replace
+
+from costgrade.core.arrays import Bools, Floats, Ints
+from costgrade.cost.dataset import Dataset
+from costgrade.cost.domain import PATTERN_SLACK, Choices, Pattern, Span
+from costgrade.cost.methods.design import Design
+from costgrade.cost.methods.scaling import standard_scaler
+from costgrade.cost.model import Model
+from costgrade.cost.spread import ProportionalSpread
+from costgrade.cost.terms import Level, Term
+
+
+def domain_of(dataset: Dataset) -> dict[str, Span | Choices]:
+    domain: dict[str, Span | Choices] = {}
+    for driver, kind in dataset.drivers.items():
+        if not (known := ~dataset.rows.missing(driver)).any():
+            continue
+        if kind == "category":
+            counts = Counter(dataset.rows.categories[driver][known].tolist())
+            domain[driver] = Choices(sorted(counts, key=lambda level: (-counts[level], level)))
+        else:
+            values = dataset.rows.numbers[driver][known]
+            low, high = float(values.min()), float(values.max())
+            is_flag = (low, high) == (0, 1) and ((values == 0) | (values == 1)).all()
+            domain[driver] = Span(low, high, "flag" if is_flag else kind, dataset.units.get(driver))
+    return domain
+
+
+def pattern_of(design: Design) -> Pattern:
+    numeric = {column: term for column, term in enumerate(design.terms) if not isinstance(term, Level)}
+    x = design.x[:, list(numeric)]
+    rows, width = x.shape
+    scaler = standard_scaler(x)
+    z = scaler(x)
+    correlations = z.T @ z / rows
+    squared = (z * np.linalg.solve(correlations + PATTERN_SLACK * np.eye(width), z.T).T).sum(axis=1)
+    # Each row's distance from the others alone (Sherman-Morrison): a new row is measured in the same way,
+    # and against distances that included the row itself nearly every new row would look remote.
+    from_others = rows * squared / np.maximum(rows - 1 - squared, 1e-9)
+    return Pattern(
+        list(numeric.values()), scaler.stored(), correlations.tolist(), float(np.sqrt(from_others.max()))
+    )
+
+
+def singling_out(terms: list[Term], x: Floats, groups: Ints) -> list[str]:
+    """The terms whose known values in x are the same in every programme but one."""
+
+    def programmes(rows: Bools) -> int:
+        return len(np.unique(groups[rows]))
+
+    return [
+        term.label
+        for term, values in zip(terms, x.T, strict=True)
+        if min(programmes(values > np.nanmin(values)), programmes(values < np.nanmax(values))) == 1
+    ]
+
+
+def allow_for_unseen_levels(model: Model, x: Floats) -> Model:
+    """Make the range for a new level wider than for any known one, by how much the known ones differ."""
+    domain = dict(model.domain)
+    for driver in model.drivers:
+        extent = domain[driver]
+        if isinstance(extent, Choices):
+            count = len(extent.levels)
+            # An average programme in each known level, and last in a blend of them.
+            z = np.tile(x.mean(axis=0), (count + 1, 1))
+            for column, term in enumerate(model.terms):
+                if isinstance(term, Level) and term.driver == driver:
+                    z[:, column] = [*(level == term.level for level in extent.levels), 1 / count]
+            forecast = model.forecast_terms(z)
+            variance = forecast.scale**2
+            between = forecast.centre[:-1].var(ddof=1) * (1 + 1 / count)
+            extra = variance.max() - variance[-1] + between + variance[-1] / count
+            if isinstance(model.spread, ProportionalSpread):
+                extra /= forecast.centre[-1] ** 2
+            domain[driver] = Choices(extent.levels, float(extra))
+    return replace(model, domain=domain)

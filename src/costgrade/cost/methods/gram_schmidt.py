@@ -1,0 +1,166 @@
+"""Gram-Schmidt regression: forward selection on columns made orthogonal to those already chosen."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta
+
+from costgrade.core.arrays import Bools, Floats, Ints
+from costgrade.core.parameters import Parameters
+from costgrade.cost.methods.method import Batch, Fit, Method, Problem
+from costgrade.cost.methods.scaling import Scaler, centred_response, linear_estimates, standard_scaler
+from costgrade.cost.methods.selection import (
+    DEPENDENT,
+    EXACT,
+    Stop,
+    conclude,
+    critical_t,
+    first_largest,
+    labelled,
+    t_from_share,
+)
+from costgrade.cost.methods.workings import Step
+from costgrade.cost.predictors import Line
+
+
+class GramSchmidtParameters(Parameters, frozen=True):
+    alpha: Annotated[float, Meta(gt=0, le=1, description="Significance level that a driver must pass")] = 0.10
+
+
+@dataclass(frozen=True)
+class _Path:
+    """For each of b sets and s steps, on standardised columns.
+
+    `best` (b, s) is the strongest candidate and `t` (b, s, p) every candidate's t. The first `count` (b,) steps
+    were admitted, with `orthogonal` (b, s) as their coefficients and `upper` (b, s, s) as R above its diagonal.
+    """
+
+    scaler: Scaler
+    best: Ints
+    t: Floats
+    count: Ints
+    orthogonal: Floats
+    upper: Floats
+    stop: Ints
+
+    def slopes(self) -> Floats:
+        """(b, p), by back-substitution through the unit upper-triangular R."""
+        by_step = self.orthogonal.copy()
+        slopes = np.zeros((len(self.count), self.t.shape[2]))
+        for step in reversed(range(self.count.max())):
+            by_step[:, step] -= np.vecdot(self.upper[:, step], by_step)
+            sets = np.flatnonzero(self.count > step)
+            slopes[sets, self.best[sets, step]] = by_step[sets, step]
+        return slopes
+
+
+def _walk(batch: Batch, alpha: float) -> _Path:
+    """Modified Gram-Schmidt on every set at once. A set drops out of the arrays when it stops.
+
+    Only the column that enters is really orthogonalised. A candidate's t needs just its squared length and its
+    product with the residual, and those are brought up to date in one pass over the data.
+    """
+    sets, rows, width = batch.x.shape
+    steps = max(min(width, rows - 2), 0)
+    path = _Path(
+        standard_scaler(batch.x),
+        best=np.zeros((sets, steps), dtype=np.intp),
+        t=np.full((sets, steps, width), np.nan),
+        count=np.zeros(sets, dtype=np.intp),
+        orthogonal=np.zeros((sets, steps)),
+        upper=np.zeros((sets, steps, steps)),
+        stop=np.full(sets, Stop.NO_CANDIDATES if steps == width else Stop.NO_FREEDOM, dtype=np.intp),
+    )
+    z, (_, residual) = path.scaler(batch.x), centred_response(batch.y)
+    total = np.vecdot(residual, residual)
+    lengths, products = (
+        rows * np.isfinite(path.scaler.width[:, 0]).astype(float),
+        (residual[:, None] @ z)[:, 0],
+    )
+    basis: list[Floats] = []
+    live = np.arange(sets)
+    for step in range(steps):
+        df, left = rows - step - 2, np.vecdot(residual, residual)
+        exact = left <= EXACT * total[live]
+        candidate = (lengths > DEPENDENT * rows) & ~exact[:, None]
+        shares = np.divide(products**2, lengths * left[:, None], out=np.zeros_like(products), where=candidate)
+        t = np.where(candidate, t_from_share(shares * np.sign(products), df), np.nan)
+        best = first_largest(np.where(candidate, shares, -1.0))
+        path.t[live, step], path.best[live, step] = t, best
+        passes = np.abs(t[np.arange(len(live)), best]) > critical_t(alpha, df)
+        why = np.where(
+            exact, Stop.EXACT_FIT, np.where(candidate.any(axis=1), Stop.NONE_PASSES, Stop.NO_CANDIDATES)
+        )
+        path.stop[live[~passes]] = why[~passes]
+        if not passes.any():
+            break
+        if not passes.all():
+            live, best = live[passes], best[passes]
+            z, residual, lengths, products, *basis = (
+                a[passes] for a in (z, residual, lengths, products, *basis)
+            )
+        entering = z[np.arange(len(live)), :, best]
+        for earlier, vector in enumerate(basis):
+            path.upper[live, earlier, step] = loading = np.vecdot(vector, entering) / np.vecdot(
+                vector, vector
+            )
+            entering -= loading[:, None] * vector
+        basis.append(entering)
+        length = np.vecdot(entering, entering)[:, None]
+        coefficient = np.vecdot(entering, residual)[:, None] / length
+        overlaps = (entering[:, None] @ z)[:, 0]
+        residual -= coefficient * entering
+        lengths -= overlaps**2 / length
+        products -= overlaps * coefficient
+        path.count[live], path.orthogonal[live, step] = step + 1, coefficient[:, 0]
+    return path
+
+
+def select(batch: Batch, parameters: GramSchmidtParameters) -> Bools:
+    path = _walk(batch, parameters.alpha)
+    sets, steps = np.nonzero(np.arange(path.best.shape[1]) < path.count[:, None])
+    chosen = np.zeros((len(batch.x), batch.x.shape[2]), dtype=bool)
+    chosen[sets, path.best[sets, steps]] = True
+    return chosen
+
+
+def held_out(batch: Batch, new: Floats, parameters: GramSchmidtParameters) -> Floats:
+    return linear_estimates(batch, new, _walk(batch, parameters.alpha).slopes())
+
+
+def fit(problem: Problem, parameters: GramSchmidtParameters) -> Fit:
+    path = _walk(problem.batch, parameters.alpha)
+    count, stop = int(path.count[0]), Stop(path.stop[0])
+    steps = []
+    for step, column in enumerate(path.best[0, : count + (stop == Stop.NONE_PASSES)]):
+        df = len(problem.y) - step - 2
+        coefficient = float(path.orthogonal[0, step] / path.scaler.width[0, 0, column])
+        steps.append(
+            Step(
+                term=problem.terms[column].label,
+                action="entered" if step < count else "rejected",
+                t=float(path.t[0, step, column]),
+                critical_t=float(critical_t(parameters.alpha, df)),
+                df=df,
+                t_values=labelled(problem, path.t[0, step]),
+                orthogonal_coefficient=coefficient if step < count else None,
+            )
+        )
+    used = path.best[0, :count]
+    line = path.scaler.line(problem.y.mean(), path.slopes())
+    selection, notices = conclude(steps, stop, count)
+    return Fit(
+        Line(line.intercept, [line.slopes[j] for j in used]), used, workings=selection, notices=notices
+    )
+
+
+METHOD = Method(
+    "gram-schmidt",
+    "Forward selection by Gram-Schmidt orthogonalisation",
+    GramSchmidtParameters,
+    fit,
+    held_out,
+    select,
+    inference="least-squares",
+)

@@ -1,0 +1,130 @@
+"""Fitted functions of the terms. Each maps z (rows, terms) to cost, or to log cost where the form logs it."""
+
+from typing import Annotated, TypeAlias
+
+import msgspec
+import numpy as np
+
+from costgrade.core.arrays import Bools, Floats, Matrix, Vector, as_matrix
+from costgrade.cost.terms import Positive, Stored
+
+# Distances this close count as equal, so that rounding never decides what joins what.
+DISTANCE_TOLERANCE = 1e-9
+
+
+class Scaling(Stored, frozen=True):
+    """(z - offset) / width."""
+
+    offset: Vector
+    width: list[Positive]
+
+    def __call__(self, z: Floats) -> Floats:
+        return np.asarray((z - np.array(self.offset)) / np.array(self.width))
+
+
+class Line(Stored, frozen=True, tag="line"):
+    intercept: float
+    slopes: Vector
+
+    def __call__(self, z: Floats) -> Floats:
+        return np.asarray(self.intercept + z @ np.array(self.slopes))
+
+    def gradient(self, z: Floats) -> Floats:
+        """With respect to the intercept, then the slopes."""
+        return np.column_stack([np.ones(len(z)), z])
+
+
+class Triad(Stored, frozen=True, tag="triad"):
+    """A fixed cost plus a power law: intercept + multiplier × exp(z · slopes)."""
+
+    intercept: float
+    multiplier: float
+    slopes: Vector
+
+    def __call__(self, z: Floats) -> Floats:
+        return np.asarray(self.intercept + self.multiplier * np.exp(z @ np.array(self.slopes)))
+
+    def gradient(self, z: Floats) -> Floats:
+        """With respect to the intercept, the multiplier, then the slopes."""
+        power = np.exp(z @ np.array(self.slopes))
+        return np.column_stack([np.ones(len(z)), power, self.multiplier * power[:, None] * z])
+
+
+class RadialNetwork(Stored, frozen=True, tag="radial-network"):
+    """Gaussian bumps at scaled `centres`, each holding the sum and the count of its cluster's costs."""
+
+    scaling: Scaling
+    radius: Positive
+    normalise: bool
+    centres: Annotated[Matrix, msgspec.Meta(min_length=1)]
+    sums: Vector
+    counts: list[Positive]
+
+    def __call__(self, z: Floats) -> Floats:
+        squared = squared_distances(self.scaling(z), as_matrix(self.centres, z.shape[1]))
+        return radial_output(squared, self.radius, np.array(self.sums), np.array(self.counts), self.normalise)
+
+
+class Perceptron(Stored, frozen=True, tag="perceptron"):
+    """One hidden layer of tanh units; `hidden_weights` has a row for each unit."""
+
+    scaling: Scaling
+    hidden_weights: Matrix
+    hidden_biases: Vector
+    output_weights: Vector
+    output_bias: float
+
+    def __call__(self, z: Floats) -> Floats:
+        inputs = self.scaling(z) @ as_matrix(self.hidden_weights, z.shape[1]).T
+        hidden = np.tanh(inputs + np.array(self.hidden_biases))
+        return np.asarray(hidden @ np.array(self.output_weights) + self.output_bias)
+
+
+class Analogues(Stored, frozen=True, tag="analogues"):
+    """The mean over the nearest past programmes, which sit at scaled `positions`."""
+
+    scaling: Scaling
+    neighbours: Annotated[int, msgspec.Meta(ge=1)]
+    names: list[str]
+    positions: Matrix
+    responses: Vector
+
+    def __post_init__(self) -> None:
+        if not self.neighbours <= len(self.names) == len(self.positions):
+            raise ValueError("the programmes' names and positions do not match")
+
+    def __call__(self, z: Floats) -> Floats:
+        chosen = nearest(self.distances(z), self.neighbours)
+        return np.asarray(chosen @ np.array(self.responses) / chosen.sum(axis=-1))
+
+    def distances(self, z: Floats) -> Floats:
+        return np.sqrt(squared_distances(self.scaling(z), as_matrix(self.positions, z.shape[1])))
+
+
+Predictor: TypeAlias = Line | Triad | RadialNetwork | Perceptron | Analogues
+
+
+def squared_distances(first: Floats, second: Floats) -> Floats:
+    """(..., m, p) and (..., n, p) give (..., m, n). By differences, so equal rows are exactly 0 apart."""
+    total = np.zeros((*first.shape[:-1], second.shape[-2]))
+    for column in range(first.shape[-1]):
+        total += (first[..., :, None, column] - second[..., None, :, column]) ** 2
+    return total
+
+
+def nearest(distances: Floats, count: int) -> Bools:
+    """The `count` smallest along the last axis, and any that tie with them."""
+    furthest = np.partition(distances, count - 1, axis=-1)[..., count - 1, None]
+    return distances <= furthest + DISTANCE_TOLERANCE
+
+
+def radial_output(
+    squared: Floats, radius: Floats | float, sums: Floats, counts: Floats, normalise: bool
+) -> Floats:
+    """Combine the clusters along the last axis. Those with a count of 0 take no part."""
+    exponent = np.where(counts > 0, -squared / (2 * radius**2), -np.inf)
+    if not normalise:
+        return np.asarray((np.exp(exponent) * sums / np.maximum(counts, 1)).sum(axis=-1))
+    # Measured from the nearest centre, so that the ratio cannot underflow far from the data.
+    activation = np.exp(exponent - exponent.max(axis=-1, keepdims=True))
+    return np.asarray((activation * sums).sum(axis=-1) / (activation * counts).sum(axis=-1))

@@ -1,0 +1,130 @@
+"""Cut a table out of a sheet: the rows and columns that belong to it."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal, TypeAlias
+
+from costgrade.core.errors import CostgradeError
+from costgrade.core.notices import Notice
+from costgrade.core.place import column_letters
+from costgrade.core.provenance import Fingerprint
+from costgrade.core.text import key, listing
+from costgrade.io.formats.cells import Grid, Line, cell_text, check_size
+from costgrade.io.layout.clutter import has_number, left_out, without_remarks
+from costgrade.io.layout.header_row import find_header, first_line_header
+from costgrade.io.layout.table import Column, Table
+from costgrade.io.layout.totals import without_sums, without_totals
+
+RowKind: TypeAlias = Literal["observed", "to estimate", "indicators"]
+
+
+def build_table(
+    grid: Grid, fingerprint: Fingerprint, *, from_python: bool = False, rows: RowKind = "observed"
+) -> Table:
+    """A table made in Python has its header first, and no titles, units row or footnotes."""
+    if not grid.lines:
+        raise CostgradeError(
+            "empty-table", "The table is empty.", "Check that it is the right one.", grid.origin
+        )
+    header = first_line_header(grid) if from_python else find_header(grid)
+    above = [line for line in grid.lines[: header.body_start] if line.number < header.line.number]
+    titles = left_out("above-header", list(filter(has_number, above)), "lying above the header", grid)
+    body = grid.lines[header.body_start :]
+    body, remarks = (body, []) if from_python else without_remarks(grid, header.line, body)
+    if rows == "indicators":
+        body, totals = without_sums(grid, body)
+    elif from_python and rows == "to estimate":
+        totals = []
+    else:
+        costs = [column for column, name in header.names.items() if "cost" in key(name)]
+        body, totals = without_totals(grid, body, costs, to_estimate=rows == "to estimate")
+    check_size(len(body), len(header.names), grid.origin)
+    if grid.delimiter:
+        _check_overflow(grid, header.line, body)
+    names, unheaded = _with_unheaded(header.names, body, grid)
+    _check_distinct(names, header.line, grid)
+    columns = {
+        name: Column(
+            column + 1,
+            [line.cell(column) for line in body],
+            header.units.get(column, ""),
+            frozenset(number for number, merged_column in grid.merged if merged_column == column),
+            column in grid.hidden_columns,
+            grid.formulas.computed_from(column, names, len(body)),
+            column in grid.categorical,
+        )
+        for column, name in sorted(names.items())
+    }
+    return Table(
+        grid.origin,
+        columns,
+        header.line.number,
+        [line.number for line in body],
+        fingerprint,
+        default_mark="." if from_python or grid.delimiter == "," else None,
+        titles=tuple(" ".join(map(cell_text, line.filled())) for line in above),
+        notices=(*grid.notices, *titles, *remarks, *totals, *unheaded, *_hidden_rows(grid, body)),
+        day_zero=grid.day_zero,
+    )
+
+
+def _hidden_rows(grid: Grid, body: Sequence[Line]) -> list[Notice]:
+    hidden = [line.number for line in body if line.number in grid.hidden_rows]
+    message = (
+        f"Hidden rows are read like the others: {listing(map(str, hidden))}. Delete any that do not belong."
+    )
+    return [Notice("hidden-rows", message, "warning", grid.place(hidden[0]))] if hidden else []
+
+
+def _check_overflow(grid: Grid, header: Line, body: Sequence[Line]) -> None:
+    """An unquoted delimiter inside a value shifts the rest of its row into the wrong columns."""
+    width = len(header.cells)
+    longer = [line for line in body if len(line.cells) > width]
+    for line in longer:
+        joined = ",".join(map(cell_text, line.cells))
+        split_number = grid.delimiter == "," and re.search(r"(?<![\w.])[1-9]\d{0,2},\d{3}(?!\d)", joined)
+        if any(line.cells[width:]) or (split_number and 2 * len(longer) <= len(body)):
+            raise CostgradeError(
+                "ragged-row",
+                f"This row has {len(line.cells)} cells, but the header has {width}.",
+                f"Put quotes around any value that contains {grid.delimiter!r}, or add the missing header.",
+                grid.place(line.number),
+            )
+
+
+def _with_unheaded(
+    names: dict[int, str], body: Sequence[Line], grid: Grid
+) -> tuple[dict[int, str], list[Notice]]:
+    """A column with no header is kept only at the left edge, where it labels the rows."""
+    width = max((len(line.cells) for line in body), default=0)
+    used = [
+        column
+        for column in range(width)
+        if column not in names and any(line.cell(column) != "" for line in body)
+    ]
+    left = [column for column in used if column < min(names, default=0)]
+    if left and 2 * sum(line.cell(left[-1]) != "" for line in body) >= len(body):
+        names = {left[-1]: f"column {column_letters(left[-1] + 1)}", **names}
+    return names, [
+        Notice(
+            "no-header",
+            f"Column {column_letters(column + 1)} has no header, so it is left out. Give it one to use it.",
+            "warning",
+            grid.place(None, column),
+        )
+        for column in used
+        if column not in names
+    ]
+
+
+def _check_distinct(names: dict[int, str], header: Line, grid: Grid) -> None:
+    seen: dict[str, int] = {}
+    for column, name in sorted(names.items()):
+        first = seen.setdefault(key(name) if len(name) > 2 else name, column)  # d and D are different symbols
+        if first != column:
+            raise CostgradeError(
+                "duplicate-header",
+                f"Columns {column_letters(first + 1)} and {column_letters(column + 1)} are both headed '{name}'.",
+                "Rename or delete one of them.",
+                grid.place(header.number, column),
+            )

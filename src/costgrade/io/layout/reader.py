@@ -1,0 +1,107 @@
+"""Read any source into a `Table`."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, Protocol, TypeAlias
+
+from costgrade.core.errors import CostgradeError
+from costgrade.core.notices import Notice
+from costgrade.core.place import Place
+from costgrade.core.provenance import fingerprint_of
+from costgrade.core.text import key, listing
+from costgrade.io.files import FilePath, Upload, read_file
+from costgrade.io.formats.cells import Grid
+from costgrade.io.formats.delimited import read_text_grid
+from costgrade.io.formats.frames import read_frame
+from costgrade.io.formats.workbook import Workbook, is_workbook
+from costgrade.io.layout.build import RowKind, build_table
+from costgrade.io.layout.table import Table
+
+MOST_FILE_BYTES = 64 * 2**20
+
+
+class DataFrame(Protocol):
+    """A pandas or polars frame, or any other that narwhals knows."""
+
+    @property
+    def columns(self) -> Any: ...
+
+
+Source: TypeAlias = FilePath | Upload | DataFrame | Mapping[str, Any] | Sequence[Mapping[str, Any]]
+
+
+def read_table(
+    source: Source,
+    *,
+    sheet: str | None = None,
+    suits: Callable[[Table], int] | None = None,
+    rows: RowKind = "observed",
+    sheet_option: str = "--sheet",
+) -> Table:
+    """Read a table. Among a workbook's sheets, `suits` is true, or highest, for the kind that is wanted.
+
+    Rows to estimate may be called Mean or Max, and those given in Python are all kept, in step with their estimates.
+    `sheet_option` is what messages tell the user to choose a sheet with.
+    """
+    if not isinstance(source, str | os.PathLike | Upload):
+        return read_frame(source, rows)
+    file = read_file(source, MOST_FILE_BYTES)
+    fingerprint = fingerprint_of(file)
+    build = partial(build_table, fingerprint=fingerprint, rows=rows)
+    if not is_workbook(file):
+        return build(read_text_grid(file))
+    book = Workbook(file)
+    if sheet is None:
+        table = _choose_sheet(book, build, suits, Place(file.name), sheet_option)
+    else:
+        name = next((name for name in book.names if key(name) == key(sheet)), None)
+        if name is None:
+            known = f"The sheets are {listing(map(repr, book.names))}."
+            raise CostgradeError("unknown-sheet", f"There is no sheet '{sheet}'.", known, Place(file.name))
+        table = build(book.grid(sheet if sheet in book.names else name))
+    return replace(table, sheet_names=book.names)
+
+
+def _choose_sheet(
+    book: Workbook,
+    build: Callable[[Grid], Table],
+    suits: Callable[[Table], int] | None,
+    origin: Place,
+    option: str,
+) -> Table:
+    """The one visible sheet that holds the wanted table. Between two that do, only the user can choose."""
+    tables, faults = [], []
+    for name in book.visible:
+        try:
+            tables.append(build(book.grid(name)))
+        except CostgradeError as error:
+            if error.code != "empty-table":
+                faults.append(error)
+    scores = [suits(table) if suits else 0 for table in tables]
+    suitable = [table for table, score in zip(tables, scores, strict=True) if 0 < score == max(scores)]
+    candidates = suitable or [table for table in tables if _has_numbers(table)]
+    if faults and not (suitable if suits else candidates):
+        raise faults[0]
+    candidates = candidates or [table for table in tables if len(table) and len(table.headers) > 1] or tables
+    if not candidates:
+        raise CostgradeError(
+            "empty-table", "Every visible sheet is empty.", "Check that it is the right file.", origin
+        )
+    if len(candidates) > 1:
+        names = listing(f"'{table.origin.sheet}'" for table in candidates)
+        raise CostgradeError(
+            "several-sheets", f"The sheets {names} each hold a table.", f"Choose one with {option}.", origin
+        )
+    chosen = candidates[0]
+    if len(tables) + len(faults) == 1:
+        return chosen
+    others = listing(f"'{name}'" for name in book.visible if name != chosen.origin.sheet)
+    message = f"Read the sheet '{chosen.origin.sheet}', not {others}. Choose another with {option}."
+    notice = Notice("sheet-chosen", message, "warning" if faults else "note", chosen.origin)
+    return replace(chosen, notices=(notice, *chosen.notices))
+
+
+def _has_numbers(table: Table) -> bool:
+    return len(table.headers) > 1 and any(any(column.readings) for column in table.columns.values())

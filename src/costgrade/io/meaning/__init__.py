@@ -1,0 +1,1 @@
+"""From a table to what it describes: programmes, a price index, a scheme, subjects or a panel."""

@@ -1,0 +1,114 @@
+"""Read a panel's ratings: a row for each group or indicator rated, and a column for each expert."""
+
+import re
+from collections.abc import Mapping
+
+from costgrade.core.errors import CostgradeError
+from costgrade.core.place import Place
+from costgrade.core.text import listing, words
+from costgrade.grading.clouds import WORDS, Cloud
+from costgrade.grading.scheme import Scheme
+from costgrade.grading.weights import Panel
+from costgrade.io.formats.cells import is_missing
+from costgrade.io.formats.numbers import read_number
+from costgrade.io.layout.reader import Source, read_table
+from costgrade.io.layout.table import Table
+from costgrade.io.meaning.grading_sheets import origin_of, says_remarks
+from costgrade.io.meaning.scheme_columns import holds_scheme
+
+_WORDS = {
+    **WORDS,
+    "very unimportant": WORDS["very low"],
+    "unimportant": WORDS["low"],
+    "moderate": WORDS["medium"],
+    "important": WORDS["high"],
+    "very important": WORDS["very high"],
+}
+_HOW_TO_RATE = (
+    f"Write one of {listing(WORDS)}; a number from 0 to 1; or a cloud on that scale, as 0.7 0.05 0.01."
+)
+
+
+def read_panel(source: Source, scheme: Scheme, *, sheet: str | None = None) -> Panel:
+    table = read_table(
+        source,
+        sheet=sheet,
+        suits=lambda table: _holds_panel(table, scheme),
+        rows="indicators",
+        sheet_option="--panel-sheet",
+    )
+    label = max(table.headers, key=lambda header: _nodes_named(table, header, scheme))
+    columns = [header for header in table.headers if header != label]
+    table.cells(label)
+    if rating := next((header for header in columns if header.casefold() in _WORDS), None):
+        remedy = "Put the experts' names in the first row."
+        problem = f"This row was read as the header, but '{rating}' is a rating."
+        raise CostgradeError("no-header", problem, remedy, table.place(header=rating))
+    texts = {
+        header: table.texts(header) for header in columns if not says_remarks(header) and table.cells(header)
+    }
+    ratings: dict[str, dict[str, Cloud]] = {}
+    rows: dict[str, int] = {}
+    for row, name in enumerate(table.texts(label)):
+        key = _node(scheme, name, table.place(row, label))
+        if rows.setdefault(key, row) != row:
+            raise CostgradeError("bad-panel", f"{key} has two rows.", "Delete one.", table.place(row, label))
+        given = {
+            expert: _rating(column[row], table.place(row, expert))
+            for expert, column in texts.items()
+            if not is_missing(column[row])
+        }
+        if given:
+            ratings[key] = given
+    if not ratings:
+        remedy = "List groups or indicators in the first column, and give each expert a column of ratings."
+        raise CostgradeError("bad-panel", "There are no ratings here.", remedy, table.place())
+    _check_siblings(scheme, {key: table.place(rows[key], label) for key in ratings})
+    experts = tuple(expert for expert in texts if any(expert in given for given in ratings.values()))
+    return Panel(experts, ratings, origin_of(table))
+
+
+def _holds_panel(table: Table, scheme: Scheme) -> bool:
+    return not holds_scheme(table) and any(_nodes_named(table, header, scheme) for header in table.headers)
+
+
+def _nodes_named(table: Table, header: str, scheme: Scheme) -> int:
+    known = {text.casefold() for node in scheme.nodes for text in (node.name, node.key)}
+    return len(known & {text.casefold() for text in table.texts(header)})
+
+
+def _node(scheme: Scheme, name: str, place: Place) -> str:
+    try:
+        return scheme.nodes[scheme.find(name)].key
+    except CostgradeError as error:
+        raise CostgradeError(error.code, error.problem, error.remedy, place) from error
+
+
+def _rating(text: str, place: Place) -> Cloud:
+    if not re.search(r"\d", text) and (word := " ".join(words(text))) in _WORDS:
+        return _WORDS[word]
+    inside = text.strip("()[] ")
+    parts = re.split(r"\s*[;/]\s*|,?\s+", inside)
+    if len(parts) == 1 and inside.count(",") == 2:
+        parts = inside.split(",")
+    # No rating is above 1, so a comma can only be a decimal mark.
+    readings = [read_number(part.replace(",", ".")) for part in parts]
+    numbers = [reading.point for reading in readings if reading and 0 <= reading.point <= 1]
+    if len(numbers) != len(parts) or len(numbers) not in (1, 3):
+        raise CostgradeError("bad-rating", f"'{text[:40]}' is not a rating.", _HOW_TO_RATE, place)
+    return Cloud(*numbers) if len(numbers) == 3 else Cloud(numbers[0], 0.0, 0.0)
+
+
+def _check_siblings(scheme: Scheme, rated: Mapping[str, Place]) -> None:
+    """A rating means something only beside the ratings of its siblings."""
+    for children in scheme.families.values():
+        siblings = [scheme.nodes[child] for child in children]
+        first = next((node.key for node in siblings if node.key in rated), None)
+        unrated = [node.key for node in siblings if node.key not in rated and node.weight > 0]
+        if first and unrated:
+            raise CostgradeError(
+                "unrated-sibling",
+                f"{first} is rated, but not {listing(unrated)} beside it.",
+                "Rate all of them, or none.",
+                rated[first],
+            )

@@ -1,0 +1,132 @@
+"""The columns of a scheme, and the grades that its headers name."""
+
+from difflib import get_close_matches
+from functools import cached_property
+
+from costgrade.core.arrays import Floats
+from costgrade.core.errors import CostgradeError
+from costgrade.core.place import Place
+from costgrade.core.text import key, listing
+from costgrade.grading.indicator import Notes
+from costgrade.grading.scheme import MOST_GRADES
+from costgrade.io.formats.cells import Cell, cell_text, is_missing
+from costgrade.io.formats.numbers import Reading
+from costgrade.io.layout.table import Table
+from costgrade.io.meaning.grading_sheets import says_remarks, unguarded
+
+NAMED = (
+    "indicator",
+    "group",
+    "weight",
+    "unit",
+    "scale",
+    "start",
+    "end",
+    "grade",
+    "description",
+    "illustrative",
+)
+
+
+def holds_scheme(table: Table) -> bool:
+    return any("|" in header for header in table.headers)
+
+
+class SchemeColumns:
+    """Cells by row and by a name from `NAMED` or a cut's header. An absent column reads as empty."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        cuts = [header for header in table.headers if "|" in header]
+        self._headers = {name: header for name in NAMED if (header := table.find(name))}
+        others = [header for header in table.headers if header not in (*cuts, *self._headers.values())]
+        self._remarks = list(filter(says_remarks, others))
+        self._headers |= {header: header for header in (*cuts, *self._remarks)}
+        self._cells = {name: table.cells(header) for name, header in self._headers.items()}
+        self._check_present(cuts, [header for header in others if header not in self._remarks])
+        cuts = self._lowest_first(cuts)
+        self.grades = self._grades(cuts)
+        self.bounds = ("start", *cuts, "end")
+
+    @cached_property
+    def weights(self) -> Floats:
+        return self.table.numbers(self._headers["weight"]).values
+
+    def cell(self, row: int, column: str) -> tuple[Cell, Reading | None]:
+        if column not in self._headers:
+            return "", None
+        return self._cells[column][row], self.table.columns[self._headers[column]].readings[row]
+
+    def text(self, row: int, column: str) -> str:
+        return self._as_written(cell_text(self._cells[column][row])) if column in self._cells else ""
+
+    def is_blank(self, row: int) -> bool:
+        return all(is_missing(self.text(row, column)) for column in self._cells)
+
+    def notes(self, row: int) -> Notes:
+        return tuple(
+            (self._as_written(header), text) for header in self._remarks if (text := self.text(row, header))
+        )
+
+    def place(self, row: int, column: str) -> Place:
+        return self.table.place(row, self._headers.get(column))
+
+    def _as_written(self, text: str) -> str:
+        return text if self.table.origin.sheet else unguarded(text)
+
+    def _check_present(self, cuts: list[str], unknown: list[str]) -> None:
+        table = self.table
+        if not cuts:
+            raise CostgradeError(
+                "no-cuts",
+                "No column is headed with two grades, so this is not a scheme.",
+                "Head each cut with the grades on either side, such as I|II. The scheme comes before the subjects.",
+                Place(table.origin.source, table.origin.sheet, table.header_row),
+            )
+        if unknown:
+            near = get_close_matches(unknown[0].casefold(), NAMED, 1)
+            raise CostgradeError(
+                "unknown-column",
+                f"A scheme has no column '{unknown[0]}'.{f' Did you mean {near[0]}?' if near else ''}",
+                f"Its columns are {listing((*NAMED, 'notes', 'cuts such as I|II'))}.",
+                table.place(header=unknown[0]),
+            )
+        if "indicator" not in self._headers:
+            raise CostgradeError(
+                "absent-column",
+                "There is no column 'indicator'.",
+                "Add it, with each indicator's name.",
+                table.place(header=table.headers[0]),
+            )
+
+    def _lowest_first(self, cuts: list[str]) -> list[str]:
+        """The cuts in the order in which their headers join up or, if they do not, as they stand."""
+        pairs = {header: key(self._as_written(header)).split("|") for header in cuts}
+        above = {pair[0]: header for header, pair in pairs.items()}
+        uppers = {pair[-1] for pair in pairs.values()}
+        chain = [header for lower, header in above.items() if lower not in uppers][:1]
+        while chain and (following := above.pop(pairs[chain[-1]][-1], None)):
+            chain.append(following)
+        return chain if sorted(chain) == sorted(cuts) else cuts
+
+    def _grades(self, cuts: list[str]) -> tuple[str, ...]:
+        grades: list[str] = []
+        for header in cuts:
+            pair = [name.strip() for name in self._as_written(header).split("|")]
+            grades = grades or pair[:1]
+            if len(pair) != 2 or not all(pair):
+                problem = f"'{header}' does not name two grades."
+            elif key(pair[0]) != key(grades[-1]):
+                problem = (
+                    f"'{header}' does not follow on from grade {grades[-1]}: a cut is absent or misplaced."
+                )
+            elif key(pair[1]) in map(key, grades):
+                problem = f"'{header}' names the grade {pair[1]} a second time."
+            elif len(grades) == MOST_GRADES:
+                problem = f"There are more than the limit of {MOST_GRADES} grades."
+            else:
+                grades.append(pair[1])
+                continue
+            remedy = "Head the cuts from the lowest grade up, as in I|II, II|III, III|IV."
+            raise CostgradeError("bad-grades", problem, remedy, self.table.place(header=header))
+        return tuple(grades)

@@ -1,0 +1,1 @@
+"""From the costs of elements to the cost of a programme."""

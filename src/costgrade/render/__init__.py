@@ -1,0 +1,1 @@
+"""Blocks as text, HTML, SVG and workbooks. Nothing here knows any study."""

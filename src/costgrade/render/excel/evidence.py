@@ -1,0 +1,73 @@
+"""The sheets that follow the result: a table on each, and one that says where it all came from."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from costgrade.core.notices import Notice
+from costgrade.core.version import VERSION
+from costgrade.render.blocks import Layout
+from costgrade.render.excel.book import ALERT, BOLD, PLAIN, WRAPPED, Book, Sheet
+from costgrade.render.excel.tables import write_exhibit
+from costgrade.studies.result import Result
+
+MOST_CELLS = 1_000_000
+"""In one table of evidence."""
+
+_WIDTHS = [28, 110]
+_LONGEST_CELL = 2_500  # characters that the tallest row can show
+
+
+def write_evidence(book: Book, result: Result, layout: Layout, facts: Iterable[tuple[str, str]] = ()) -> None:
+    """An exhibit that is only a sentence goes on the About sheet, with the `facts`."""
+    exhibits = [
+        replace(each, columns=(), note=too_large(len(each.rows)))
+        if len(each.rows) * len(each.columns) > MOST_CELLS
+        else each
+        for each in layout.exhibits
+    ]
+    for exhibit in exhibits:
+        if exhibit.columns:
+            write_exhibit(book.sheet(exhibit.key.replace("-", " ").capitalize()[:28]), exhibit)
+    sheet = book.sheet("About")
+    sheet.title(layout.title)
+    lines = [
+        *(("As written", sentence) for sentence in layout.summary),
+        *facts,
+        *notice_lines(layout.notices),
+        *((each.title, each.note) for each in exhibits if not each.columns),
+        *_origin(result),
+    ]
+    write_lines(sheet, 2, len(_WIDTHS), lines)
+    sheet.arrange(_WIDTHS)
+
+
+def too_large(rows: int) -> str:
+    return f"Left out: its {rows:,} rows pass the limit of {MOST_CELLS:,} cells for one table."
+
+
+def notice_lines(notices: Sequence[Notice]) -> list[tuple[str, str]]:
+    ranked = sorted(notices, key=lambda notice: notice.severity != "warning")
+    return [(notice.severity.capitalize(), notice.message) for notice in ranked]
+
+
+def write_lines(sheet: Sheet, top: int, columns: int, lines: Iterable[tuple[str, str]]) -> None:
+    """Labelled paragraphs. A label that repeats is written once."""
+    pieces = [
+        (label, text[start : start + _LONGEST_CELL])
+        for label, text in lines
+        for start in range(0, len(text), _LONGEST_CELL)
+    ]
+    for row, (label, text) in enumerate(pieces, top):
+        look = ALERT if label == "Warning" else PLAIN
+        sheet.paragraph(row, 1, columns - 1, text, look)
+        if row == top or label != pieces[row - top - 1][0]:
+            sheet.put(row, 0, label, {**look, **BOLD, **WRAPPED})
+
+
+def _origin(result: Result) -> Iterator[tuple[str, str]]:
+    yield "Written by", f"costgrade {VERSION}"
+    yield "Command", result.command
+    if result.seed is not None:
+        yield "Seed", str(result.seed)
+    for each in result.inputs:
+        yield "Inputs", f"{each.name}, SHA-256 {each.sha256}" if each.sha256 else f"{each.name}, not saved"

@@ -1,0 +1,92 @@
+"""Exhibits as sheets of real numbers."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from itertools import accumulate
+
+from costgrade.render.blocks import Column, Exhibit, Style, Value
+from costgrade.render.excel.book import (
+    CELL,
+    HEADING,
+    INDENTED,
+    QUIET,
+    RIGHT_ALIGNED,
+    WRAPPED,
+    Look,
+    Sheet,
+    text_width,
+)
+
+_WIDEST, _NARROWEST_NOTE, _SCREEN = 60, 80, 135  # characters
+_ROWS_MEASURED = 2_000
+_FORMATS = {"decimal": "#,##0.000", "count": "#,##0", "percent": "0.0%"}
+
+
+def write_exhibit(sheet: Sheet, exhibit: Exhibit) -> None:
+    """Its title and note, then its table."""
+    widths = write_table(sheet, exhibit, 2)
+    sheet.title(exhibit.title)
+    if sum(widths) < _NARROWEST_NOTE:
+        widths.append(_NARROWEST_NOTE - sum(widths))
+    if exhibit.note:
+        sheet.paragraph(1, 0, first_screen(widths), exhibit.note, QUIET)
+    sheet.arrange(widths, 2)
+
+
+def write_tidy(sheet: Sheet, exhibit: Exhibit) -> None:
+    """The table alone, from the first cell, as filters, pivot tables and other programs expect."""
+    widths = write_table(sheet, exhibit, 0)
+    sheet.worksheet.autofilter(0, 0, len(exhibit.rows), len(widths) - 1)
+    sheet.arrange([width + 2 for width in widths], 0)
+
+
+def write_table(sheet: Sheet, exhibit: Exhibit, top: int) -> list[float]:
+    """Returns the width that each column needs."""
+    kept = [(index, column) for index, column in enumerate(exhibit.columns) if not column.timing]
+    widths = []
+    for place, (index, column) in enumerate(kept):
+        values = [row[index] for row in exhibit.rows]
+        side = RIGHT_ALIGNED if column.style != "text" else INDENTED if place else {}
+        sheet.write(top, place, column.heading, {**HEADING, **side})
+        for row, value in enumerate(values, top + 1):
+            sheet.write(row, place, value, _look(column.style, _decimals(column, value), bool(place)))
+        longest = max((text_width(_shown(column, value)) for value in values[:_ROWS_MEASURED]), default=0)
+        widths.append(max(heading_width(column.heading), min(longest + 4, _WIDEST)))
+    return widths
+
+
+def heading_width(heading: str) -> float:
+    """A long heading wraps between words."""
+    longest_word = max(map(text_width, heading.split()), default=0)
+    return min(max(longest_word, min(text_width(heading), 14), 6) + 4, 30)
+
+
+def first_screen(widths: Sequence[float]) -> int:
+    """How many columns a sentence can cross and still be read without scrolling."""
+    return max(sum(total <= _SCREEN for total in accumulate(widths)), 1)
+
+
+def decimals_format(decimals: int) -> str:
+    return f"#,##0.{'0' * decimals}".rstrip(".")
+
+
+def _shown(column: Column, value: Value) -> str:
+    """The general format shows about eleven characters, however many digits there are."""
+    return column.show(value)[: 12 if column.style == "exact" and not isinstance(value, str) else None]
+
+
+def _decimals(column: Column, value: Value) -> int | None:
+    """Those that show four digits, or None where that takes an exponent."""
+    if column.style != "number" or isinstance(value, str) or not value:
+        return 0
+    return max(3 - math.floor(math.log10(abs(value))), 0) if 1e-4 <= abs(value) < 1e15 else None
+
+
+@cache
+def _look(style: Style, decimals: int | None, indented: bool) -> Look:
+    if style == "text":
+        return {**CELL, **WRAPPED, **(INDENTED if indented else {})}
+    four_digits = "0.000E+00" if decimals is None else decimals_format(decimals)
+    number_format = four_digits if style == "number" else _FORMATS.get(style, "General")
+    return {**CELL, **RIGHT_ALIGNED, "num_format": number_format}

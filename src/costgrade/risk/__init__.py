@@ -1,1 +1,0 @@
-"""Cost risk simulation."""

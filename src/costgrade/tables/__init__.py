@@ -1,1 +1,0 @@
-"""Read spreadsheets, delimited text and data frames."""

@@ -1,0 +1,75 @@
+"""Costs as a first screen states them."""
+
+import math
+import re
+
+from costgrade.core.text import counted, number, percent
+from costgrade.cost.dataset import Money
+from costgrade.cost.estimates import Estimates
+from costgrade.cost.model import Model
+from costgrade.render.html.design import Fact
+from costgrade.views.predict import MOST_IN_SUMMARY, chance
+
+_YEAR = re.compile(r"(?:19|20)\d\d|[BCF]Y ?\d\d")
+
+
+def unit_and_year(money: Money, cost_name: str = "") -> str:
+    """A reviewer will ask for both, so a gap is said aloud. A year in the cost's header is quoted as it stands."""
+    if not money.prices and (dated := next(filter(_YEAR.search, (money.unit or "", cost_name)), None)):
+        return dated
+    if not str(money):
+        return "unit and dollar year not stated"
+    return f"{money.unit or 'unit not stated'}, {money.prices or 'dollar year not stated'}"
+
+
+def span(lower: float, upper: float) -> str:
+    return f"{number(lower, 3)} to {number(upper, 3)}"
+
+
+def range_fact(level: float, lower: float, upper: float) -> Fact:
+    gloss = f"a {percent((1 - level) / 2)} chance of less, and the same of more"
+    return Fact(f"{percent(level)} range", span(lower, upper), gloss)
+
+
+def budget_fact(budget: float, confidence: float) -> Fact:
+    return Fact(f"Budget of {number(budget, 6)}", chance(confidence), "chance that it is enough")
+
+
+def error_fact(model: Model) -> Fact:
+    if model.held_out_error is None:
+        return Fact("Held-out error", "unknown", "this model was not validated")
+    return Fact(
+        "Held-out error", percent(model.held_out_error / 100), "the average miss on unseen programmes"
+    )
+
+
+def row_facts(estimates: Estimates, row: int) -> list[Fact]:
+    interval = range_fact(estimates.level, estimates.lower[row], estimates.upper[row])
+    if estimates.budget is None or estimates.budget_confidence is None:
+        return [interval, Fact("P80 budget", number(estimates.p80[row]), "an 80% chance of being enough")]
+    return [interval, budget_fact(estimates.budget, estimates.budget_confidence[row])]
+
+
+def estimate_facts(estimates: Estimates, model: Model) -> tuple[list[Fact], list[Fact]]:
+    """The leads, and the facts that go with them."""
+    error, unit = error_fact(model), unit_and_year(model.money, model.cost_name)
+    basis = Fact(
+        "Based on", counted(model.programmes, "programme"), f"{model.method} method, {model.form} form"
+    )
+    if not len(estimates):
+        return [error], [basis, Fact("Rows to estimate", "none", "add one with an empty cost, or use --for")]
+    if len(estimates) > MOST_IN_SUMMARY:
+        return [Fact("Programmes estimated", f"{len(estimates):,}", unit)], [error, basis]
+    leads = [_lead(estimates, row, unit) for row in range(len(estimates))]
+    if len(estimates) == 1 and math.isfinite(estimates.point[0]):
+        return leads, [*row_facts(estimates, 0), error]
+    return leads, [Fact("Unit", unit), error, basis]
+
+
+def _lead(estimates: Estimates, row: int, unit: str) -> Fact:
+    label = f"Estimate for {estimates.rows.names[row]}"
+    if math.isnan(estimates.point[row]):
+        return Fact(label, "none", "the equation gives no usable cost")
+    if len(estimates) > 1:
+        unit = f"{percent(estimates.level)} range {span(estimates.lower[row], estimates.upper[row])}"
+    return Fact(label, number(estimates.point[row]), unit)

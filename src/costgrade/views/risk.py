@@ -1,0 +1,93 @@
+"""A programme's total cost, and where its risk comes from."""
+
+import math
+from collections.abc import Iterator
+
+from costgrade.core.text import counted, number, percent
+from costgrade.cost.equation import equation_text
+from costgrade.programme.elements import Element, StatedElement
+from costgrade.programme.triangle import Triangle
+from costgrade.render.blocks import Column, Exhibit, Layout, from_columns
+from costgrade.studies.risk import RiskResult
+from costgrade.views.predict import budget_sentence, chance, in_money
+
+_SHOWN = (5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 95)
+
+
+def layout(result: RiskResult) -> Layout:
+    title = f"Cost risk: {result.plan.title or result.inputs[0].name}"
+    return Layout(title, list(_summary(result)), result.notices, list(_exhibits(result)))
+
+
+def _summary(result: RiskResult) -> Iterator[str]:
+    total = result.total
+    yield (
+        f"Total: P50 {number(total.p50)} and P80 {number(total.p80)}{in_money(result.money)}, "
+        f"{percent(total.level)} range {number(total.lower, 3)} to {number(total.upper, 3)}."
+    )
+    if total.budget is not None and total.budget_confidence is not None:
+        yield budget_sentence(total.budget, total.budget_confidence)
+    yield (
+        f"The likely costs of the {counted(len(result.elements), 'element')} add up to {number(total.likely)}. "
+        f"The chance that this is enough is {chance(total.likely_confidence)}."
+    )
+    largest = max(result.elements, key=lambda element: element.risk_share)
+    if len(result.elements) > 1 and largest.risk_share:
+        yield f"{largest.name} carries the most risk: {largest.risk_share:.0%} of the total's variance."
+
+
+def _exhibits(result: RiskResult) -> Iterator[Exhibit]:
+    total, plan = result.total, result.plan
+    moments = f"Mean {number(total.mean)}, standard deviation {number(total.sd)}"
+    yield Exhibit(
+        "s-curve",
+        f"Total cost{in_money(result.money)}",
+        [Column("Confidence"), Column("Cost", "number"), Column("Sampling error", "number")],
+        [
+            (f"P{row.percent}", row.cost, row.sampling_error)
+            for row in total.percentiles
+            if row.percent in _SHOWN
+        ],
+        f"{'No mean' if math.isnan(total.mean) else moments}, from {result.draws:,} stratified draws. "
+        "The sampling error is the simulation's standard error, not the uncertainty of the cost.",
+    )
+    ranked = sorted(result.elements, key=lambda element: -element.risk_share)
+    others = "other pair" if plan.pairs else "pair"
+    yield from_columns(
+        "elements",
+        f"Elements{in_money(result.money)}",
+        [
+            (Column("Element"), [element.name for element in ranked]),
+            (Column("Likely", "number"), [element.likely for element in ranked]),
+            (Column("Mean", "number"), [element.mean for element in ranked]),
+            (Column("SD", "number"), [element.sd for element in ranked]),
+            (Column("P50", "number"), [element.p50 for element in ranked]),
+            (Column("P80", "number"), [element.p80 for element in ranked]),
+            (Column("Share of risk", "percent"), [element.risk_share for element in ranked]),
+        ],
+        f"Percentiles do not add up. Every {others} of elements has a correlation of {plan.correlation:g}.",
+    )
+    if plan.pairs:
+        columns = [Column("Element"), Column("With"), Column("Correlation", "exact")]
+        yield Exhibit(
+            "pairs", "Correlations by pair", columns, [(*p.between, p.correlation) for p in plan.pairs]
+        )
+    rows = [(element.name, *_basis(element)) for element in result.definitions]
+    yield Exhibit(
+        "basis", "Basis of each element", [Column("Element"), Column("From"), Column("At")], rows, detail=True
+    )
+
+
+def _basis(element: Element) -> tuple[str, str]:
+    if isinstance(element, StatedElement):
+        return "a stated cost", _three_point(element.cost)
+    values = {
+        **{driver: _three_point(value) for driver, value in element.numbers.items()},
+        **element.categories,
+    }
+    return equation_text(element.model), "; ".join(f"{driver} {value}" for driver, value in values.items())
+
+
+def _three_point(value: Triangle) -> str:
+    ends = f" ({value.low:.15g} to {value.high:.15g})" if value.low < value.high else ""
+    return f"{value.likely:.15g}{ends}"

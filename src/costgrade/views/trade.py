@@ -1,0 +1,90 @@
+"""Candidate designs by cost and grade."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from costgrade.core.text import counted, listing, number, percent
+from costgrade.render.blocks import Column, Exhibit, Layout, from_columns
+from costgrade.studies.trade import TradeResult
+from costgrade.views.predict import (
+    assumptions_exhibit,
+    budget_sentence,
+    in_money,
+    model_exhibits,
+    saved_model_sentences,
+)
+from costgrade.views.scheme import titled, weights_exhibit
+
+
+def layout(result: TradeResult) -> Layout:
+    return Layout(
+        titled(f"Cost against capability: {result.inputs[-1].name}", result.grading.illustrative),
+        [*_summary(result), *saved_model_sentences(result.fitted)],
+        result.notices,
+        [
+            _candidates(result),
+            _cheapest(result),
+            *([assumptions_exhibit(result.estimates)] if any(result.estimates.assumptions) else []),
+            *model_exhibits(result.fitted),
+            weights_exhibit(result.grading.scheme, detail=True),
+        ],
+    )
+
+
+def _summary(result: TradeResult) -> Iterator[str]:
+    estimates = result.estimates
+    reached = [(grade, row) for grade, row in result.cheapest.items() if row is not None]
+    if reached:
+        grade, row = reached[-1]
+        yield (
+            f"The highest grade reached is {grade}, most cheaply by {result.names[row]}: "
+            f"{number(estimates.point[row])}{in_money(result.fitted.money)}, {percent(estimates.level)} range "
+            f"{number(estimates.lower[row], 3)} to {number(estimates.upper[row], 3)}."
+        )
+        if estimates.budget is not None and estimates.budget_confidence is not None:
+            yield budget_sentence(estimates.budget, estimates.budget_confidence[row])
+    unbeaten = [result.names[row] for row in np.argsort(estimates.point) if result.efficient[row]]
+    among = counted(len(result.names), "candidate")
+    yield f"Of {among}, unbeaten on both cost and capability: {listing(unbeaten) or 'none'}."
+
+
+def _candidates(result: TradeResult) -> Exhibit:
+    estimates, grading = result.estimates, result.grading
+    order = np.argsort(estimates.point, kind="stable")
+    fits = estimates.budget_confidence
+    return from_columns(
+        "candidates",
+        f"Candidates, cheapest first{in_money(result.fitted.money)}",
+        [
+            (Column("Candidate"), [result.names[row] for row in order]),
+            (Column("Estimate", "number"), estimates.point[order]),
+            (Column(f"{percent(estimates.level)} from", "number"), estimates.lower[order]),
+            (Column("to", "number"), estimates.upper[order]),
+            (
+                Column(f"Chance within {number(estimates.budget or 0, 6)}", "percent"),
+                None if fits is None else fits[order],
+            ),
+            (Column("Grade"), [grading.label(int(row)) for row in order]),
+            (Column("Score", "number"), [grading.explain(int(row)).score for row in order]),
+            (Column("Unbeaten"), ["yes" if result.efficient[row] else "" for row in order]),
+            (
+                Column("Warnings"),
+                [", ".join(estimates.warnings[row]).replace("-", " ") or None for row in order],
+            ),
+        ],
+        "A candidate is beaten when another costs no more and is at least as capable: by grade, then by score. "
+        "Where ranges overlap, the order of cost is uncertain.",
+    )
+
+
+def _cheapest(result: TradeResult) -> Exhibit:
+    return Exhibit(
+        "cheapest",
+        "The cheapest way to each grade",
+        [Column("At least"), Column("Candidate"), Column("Estimate", "number")],
+        [
+            (grade, "none", None) if row is None else (grade, result.names[row], result.point[row])
+            for grade, row in result.cheapest.items()
+        ],
+    )

@@ -1,0 +1,70 @@
+"""Held-out errors."""
+
+from collections.abc import Sequence
+
+from costgrade.core.text import number, percent
+from costgrade.cost.validation.holdout import Validation
+from costgrade.cost.validation.scores import Scores, within
+from costgrade.render.blocks import Column, Exhibit, Layout, Value, from_columns
+from costgrade.studies.validate import ValidationResult
+
+
+def layout(result: ValidationResult) -> Layout:
+    return Layout(
+        f"Validation of {result.method}, {result.form} form: {result.inputs[0].name}",
+        [validation_sentence(result.validation)],
+        result.notices,
+        [scores_exhibit(result.validation, result.method), by_programme(result.validation)],
+    )
+
+
+def validation_sentence(validation: Validation) -> str:
+    scores, held = validation.scores, within(validation.actual, validation.lower, validation.upper)
+    return (
+        f"On programmes it had not seen, the same procedure missed by {number(scores.mean_abs_pct_error, 3)}% on "
+        f"average, against {number(validation.baseline.mean_abs_pct_error, 3)}% with no driver. Its "
+        f"{percent(validation.level)} ranges held {int(held.sum()):,} of {len(held):,}."
+    )
+
+
+def score_columns(scores: Sequence[Scores], level: float) -> list[tuple[Column, list[Value]]]:
+    return [
+        (Column("Mean error", "percent"), [each.mean_abs_pct_error / 100 for each in scores]),
+        (Column("Median error", "percent"), [each.median_abs_pct_error / 100 for each in scores]),
+        (Column("Within 25%", "percent"), [each.pred_25 for each in scores]),
+        (Column("Bias", "percent"), [each.bias_pct / 100 for each in scores]),
+        (Column(f"In {percent(level)} range", "percent"), [each.range_coverage for each in scores]),
+    ]
+
+
+def scores_exhibit(validation: Validation, method: str) -> Exhibit:
+    return from_columns(
+        "validation",
+        f"Error on unseen programmes ({validation.scheme})",
+        [
+            (Column("Model"), [method, "no driver"]),
+            *score_columns([validation.scores, validation.baseline], validation.level),
+        ],
+        "Every step of the fit is repeated without the programme being estimated. A positive bias is an overestimate.",
+    )
+
+
+def by_programme(validation: Validation) -> Exhibit:
+    held = within(validation.actual, validation.lower, validation.upper)
+    return from_columns(
+        "by-programme",
+        "Validation by programme",
+        [
+            (Column("Programme"), validation.names),
+            (Column("Actual", "number"), validation.actual),
+            (Column("Held-out estimate", "number"), validation.point),
+            (Column(f"{percent(validation.level)} from", "number"), validation.lower),
+            (Column("to", "number"), validation.upper),
+            (Column("Error", "percent"), validation.errors_pct / 100),
+            (Column("In range"), ["yes" if inside else "no" for inside in held]),
+        ],
+        "An estimate of zero or less is not a cost, but is scored as it stands."
+        if validation.point.min() <= 0
+        else "",
+        detail=True,
+    )

@@ -1,0 +1,82 @@
+"""What a driver's type, in a frame, or its header says about its values."""
+
+import datetime
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+import costgrade
+from costgrade.core.errors import CostgradeError
+from costgrade.io.files import Upload
+from costgrade.io.layout.reader import read_table
+from costgrade.io.meaning.programmes import read_programmes
+
+SPANS = [datetime.timedelta(minutes=90), datetime.timedelta(days=2), None]
+PAST = {"mass": [10, 20, 35, 40, 55, 60, 70], "cost": [5, 31, 14, 18, 70, 22, None]}
+SITES = [1, 2, 3, 1, 2, 3, 2]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        {"run": SPANS},
+        {"run": np.array(SPANS, dtype="timedelta64[ns]")},
+        pd.DataFrame({"run": SPANS}),
+        pl.DataFrame({"run": SPANS}),
+    ],
+)
+def test_a_span_of_time_is_a_number_of_hours(source):
+    column = read_table(source, rows="to estimate").numbers("run")
+    np.testing.assert_array_equal(column.values, [1.5, 48, np.nan])
+    assert (column.unit, column.unreadable) == ("h", {})
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        PAST | {"site": pd.Categorical(SITES)},
+        pd.DataFrame(PAST | {"site": pd.Categorical(SITES)}),
+        pd.DataFrame(PAST | {"site": pd.Categorical(SITES, ordered=True)}),
+        pd.DataFrame(PAST | {"site": pd.Categorical(SITES)}).set_index("site"),
+        pl.DataFrame(PAST | {"site": pl.Series(map(str, SITES), dtype=pl.Categorical)}),
+    ],
+)
+def test_numbers_in_a_categorical_column_are_labels(source):
+    read = read_programmes(source)
+    assert (read.past.drivers, read.notices) == ({"mass": "number", "site": "category"}, ())
+    labelled = costgrade.estimate(PAST | {"site": [f"site {site}" for site in SITES]})
+    assert costgrade.estimate(source).point == pytest.approx(labelled.point)
+
+
+def estimated(header, value, folder):
+    """The estimate of a new row by a saved model, whose past rows were bare numbers."""
+    costgrade.estimate({header: [10, 20, 30, 40, 50], "cost": [5, 9, 14, 17, 23]}).model.save(
+        folder / "m.json"
+    )
+    new = Upload("new.csv", f"name;{header}\nA;{value}\n".encode())
+    return costgrade.load(folder / "m.json").predict(new).point
+
+
+@pytest.mark.parametrize(
+    ("header", "value"),
+    [("Mass (kg)", "30 lb"), ("mass_kg", "30 t"), ("Range [km]", "30 m"), ("Budget ($M)", "$30K")],
+)
+def test_a_new_row_in_another_unit_than_its_header_is_refused(header, value, tmp_path):
+    with pytest.raises(CostgradeError, match=r"cell B2: .* but the past programmes had it in"):
+        estimated(header, value, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("header", "value"),
+    [
+        ("Mass (kg)", "30 kg"),
+        ("Mass (lbs)", "30 lb"),
+        ("Life (years)", "30 yr"),
+        ("speed_km_h", "30 km/h"),
+        ("Budget ($M)", "$30"),
+    ],
+)
+def test_a_new_row_may_repeat_the_unit_of_its_header(header, value, tmp_path):
+    assert estimated(header, value, tmp_path) == estimated(header, "30", tmp_path)
