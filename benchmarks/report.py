@@ -41,7 +41,7 @@ def main():
             seconds[name], _ = whole_command(*arguments, "--report", report, repeats=3)
             kilobytes[name] = report.stat().st_size / 1000
             print(f"{name:44}{seconds[name]:6.1f} s{kilobytes[name]:6.0f} KB", flush=True)
-    curve = best_seconds(lambda: s_curve(result.estimates, 0, result.fitted.money))
+    curve = best_seconds(lambda: s_curve(result.estimates, 0, result.model_data.money))
     print(f"One S-curve, in a running process: {1000 * curve:.1f} ms")
     conclude({"the UAV report in 3 s": seconds[UAV] < 3, "and under 1 MB": kilobytes[UAV] < 1000})
 

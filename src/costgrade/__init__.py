@@ -9,9 +9,9 @@ __version__ = VERSION
 
 if TYPE_CHECKING:
     from costgrade.core.errors import CostgradeError as CostgradeError
-    from costgrade.outputs import write_report as write_report
-    from costgrade.outputs import write_workbook as write_workbook
     from costgrade.render.excel.scheme import save_scheme as save_scheme
+    from costgrade.report import write_report as write_report
+    from costgrade.report import write_workbook as write_workbook
     from costgrade.studies.boundaries import derive_boundaries as derive_boundaries
     from costgrade.studies.compare import compare as compare
     from costgrade.studies.estimate import estimate as estimate
@@ -45,8 +45,8 @@ _HOMES = {
     "trade": "studies.trade",
     "update": "studies.update",
     "validate": "studies.validate",
-    "write_report": "outputs",
-    "write_workbook": "outputs",
+    "write_report": "report",
+    "write_workbook": "report",
 }
 __all__ = list(_HOMES)
 

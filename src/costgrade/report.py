@@ -1,36 +1,100 @@
-"""Results as HTML: a self-contained page, a fragment for another page, or a notebook's output."""
+"""A result as a page, a fragment of one, its charts, or a workbook."""
 
-from collections.abc import Sequence
-from functools import cache
 from html import escape
-from importlib.resources import files
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
-
-from costgrade.core.version import VERSION
-from costgrade.render.escaping import as_text
-from costgrade.render.html.sections import arrange
+from costgrade.io.files import FilePath, check_outputs, write_files
+from costgrade.render.excel import workbook_bytes
+from costgrade.render.html import article_html, page_html, stylesheet
+from costgrade.render.svg.canvas import Chart
 from costgrade.studies.result import Result
-from costgrade.views import layout_of
-from costgrade.views.pages import lay_out
+from costgrade.views import view_of
 
-__all__ = ["render_fragment", "render_notebook", "render_report", "render_summary", "stylesheet", "templates"]
-
-
-def render_report(result: Result, explain: Sequence[str] = ()) -> str:
-    """A whole page, with no script and no outside request. `explain` chooses a grading's subjects to explain."""
-    return _render("report/page.html", result, explain, standalone=True)
+__all__ = ["charts", "render_fragment", "render_report", "stylesheet", "write_report", "write_workbook"]
 
 
-def render_fragment(result: Result, explain: Sequence[str] = ()) -> str:
-    """The report's `<article>`, with no id and no inline style, for a page that serves `stylesheet()` itself."""
-    return _render("report/body.html", result, explain, standalone=False)
+def render_report(result: Result) -> str:
+    """Lay a result out as one self-contained page, with no script and no outside request.
+
+    Args:
+        result: That of any study.
+
+    Returns:
+        The page's HTML.
+
+    Example:
+        >>> costgrade.report.render_report(costgrade.estimate("uav_programmes.csv"))[:15]
+        '<!DOCTYPE html>'
+    """
+    return page_html(view_of(result))
+
+
+def render_fragment(result: Result) -> str:
+    """Lay a result out for a page of your own, which must serve `stylesheet()`.
+
+    Args:
+        result: That of any study.
+
+    Returns:
+        The report's `<article>`, with no id and no inline style.
+
+    Example:
+        >>> costgrade.report.render_fragment(costgrade.estimate("uav_programmes.csv"))[:24]
+        '<article class="report">'
+    """
+    return article_html(view_of(result))
+
+
+def charts(result: Result) -> dict[str, Chart]:
+    """Draw every chart of a result's report.
+
+    Args:
+        result: That of any study.
+
+    Returns:
+        The charts by name, in the page's order. Each has a `title`, its `svg` and a `note`.
+
+    Example:
+        >>> costgrade.report.charts(costgrade.estimate("uav_programmes.csv"))["s-curve"].title
+        'The chance that a budget is enough for K'
+    """
+    return {figure.name: figure.draw() for figure in view_of(result).figures()}
+
+
+def write_report(result: Result, path: FilePath) -> None:
+    """Write a result as one self-contained HTML page, whole or not at all.
+
+    Args:
+        result: That of any study.
+        path: Where to write. It may not be one of the result's inputs.
+
+    Example:
+        >>> costgrade.write_report(costgrade.estimate("uav_programmes.csv"), "report.html")
+    """
+    check_outputs([(path, ".html")], result.protected_paths)
+    write_files({path: render_report(result).encode()})
+
+
+def write_workbook(result: Result, path: FilePath) -> None:
+    """Write a result as a workbook, whole or not at all. An estimate's has live formulas.
+
+    Args:
+        result: That of any study.
+        path: Where to write. It may not be one of the result's inputs, or a workbook that anyone has edited.
+
+    Example:
+        >>> costgrade.write_workbook(costgrade.estimate("uav_programmes.csv"), "mine.xlsx")
+    """
+    check_outputs([(path, ".xlsx")], result.protected_paths)
+    write_files({path: render_workbook(result)})
+
+
+def render_workbook(result: Result) -> bytes:
+    return workbook_bytes(view_of(result))
 
 
 def render_notebook(result: Result) -> str:
     """In a frame, which keeps the notebook's theme and its typesetting of `$x$` out, and the report's styles in."""
-    page = _render("report/page.html", result, (), standalone=False)
+    page = page_html(view_of(result), standalone=False)
     return (
         f'<iframe sandbox title="costgrade report" srcdoc="{escape(page)}" '
         'style="width:100%;height:720px;border:1px solid #9aa4b1;background:#fff;resize:vertical"></iframe>'
@@ -39,45 +103,6 @@ def render_notebook(result: Result) -> str:
 
 def render_summary(result: Result) -> str:
     """A few lines of plain text."""
-    layout = layout_of(result)
-    warnings = (f"Warning: {notice.message}" for notice in layout.notices if notice.severity == "warning")
-    return "\n".join([layout.title, *layout.summary, *warnings])
-
-
-@cache
-def stylesheet() -> str:
-    """static/report.css. It styles nothing outside an element of class `report`."""
-    return (files("costgrade.render.html") / "static" / "report.css").read_text(encoding="utf-8")
-
-
-@cache
-def templates() -> Environment:
-    """`report/parts.html` has macros for a headline, notices, a chart and a table."""
-    return Environment(
-        loader=PackageLoader("costgrade.render.html"),
-        autoescape=True,
-        finalize=lambda value: Markup(as_text(value)) if type(value) is str else value,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
-
-
-def _render(template: str, result: Result, explain: Sequence[str], *, standalone: bool) -> str:
-    layout, design = lay_out(result, explain)
-    sections, appendix = arrange(layout, design)
-    return (
-        templates()
-        .get_template(template)
-        .render(
-            result=result,
-            layout=layout,
-            headline=design.headline,
-            sections=sections,
-            appendix=appendix,
-            version=VERSION,
-            stylesheet=Markup(stylesheet()),
-            standalone=standalone,
-        )
-    )
+    view = view_of(result)
+    warnings = (f"Warning: {notice.text}" for notice in view.notices if notice.severity == "warning")
+    return "\n".join([view.title, *view.summary, *warnings])

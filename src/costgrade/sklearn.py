@@ -20,7 +20,7 @@ from costgrade.cost.dataset import FEWEST_PAST_ROWS, Dataset, Rows
 from costgrade.cost.forecast import DEFAULT_LEVEL, Forecast, check_level
 from costgrade.cost.methods.fitting import fit_dataset
 from costgrade.cost.methods.method import Method
-from costgrade.cost.methods.online import teach
+from costgrade.cost.methods.online import update_network
 from costgrade.cost.methods.recipe import DEFAULT_FORM, make_recipe
 from costgrade.cost.methods.registry import METHODS
 from costgrade.cost.support import check_rows
@@ -70,8 +70,8 @@ class _Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         rows = self._rows(
             validate_data(self, X, dtype=np.float64, reset=False, ensure_all_finite="allow-nan")
         )
-        check_rows(self.model_.fitted, rows)
-        return self.model_.fitted.forecast(rows)
+        check_rows(self.model_.model_data, rows)
+        return self.model_.model_data.forecast(rows)
 
     def _dataset(self, X: ArrayLike, y: ArrayLike, *, first: bool) -> Dataset:
         fewest = FEWEST_PAST_ROWS if first else 1
@@ -103,7 +103,7 @@ class _OnlineRegressor(_Regressor):
         """The first call fixes the scaling and the radius; later ones extend the network."""
         if not hasattr(self, "model_"):
             return self.fit(X, y)
-        self.model_ = CostModel(teach(self.model_.fitted, self._dataset(X, y, first=False)))
+        self.model_ = CostModel(update_network(self.model_.model_data, self._dataset(X, y, first=False)))
         return self
 
 

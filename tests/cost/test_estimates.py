@@ -84,7 +84,7 @@ def test_the_printed_equation_computes_the_estimate(form):
         trim=rng.normal(size=40),
     )
     model = costgrade.fit(table, method="mupe", form=form)
-    formula = equation_text(model.fitted, 17).split(" = ", 1)[1].replace("×", "*").replace("^", "**")
+    formula = equation_text(model.model_data, 17).split(" = ", 1)[1].replace("×", "*").replace("^", "**")
     formula = re.sub(r"\[engine = (\w+)\]", r"(engine == '\1')", formula)
     assert_allclose(eval(formula, {"exp": np.exp, **table}), model.predict(table).point, rtol=1e-9)
 

@@ -9,7 +9,7 @@ import pytest
 
 import costgrade
 from costgrade.core.errors import CostgradeError
-from costgrade.io.files import Upload
+from costgrade.io.files import InputFile
 from costgrade.io.layout.reader import read_table
 from costgrade.io.meaning.programmes import read_programmes
 
@@ -55,7 +55,7 @@ def estimated(header, value, folder):
     costgrade.estimate({header: [10, 20, 30, 40, 50], "cost": [5, 9, 14, 17, 23]}).model.save(
         folder / "m.json"
     )
-    new = Upload("new.csv", f"name;{header}\nA;{value}\n".encode())
+    new = InputFile("new.csv", f"name;{header}\nA;{value}\n".encode())
     return costgrade.load(folder / "m.json").predict(new).point
 
 

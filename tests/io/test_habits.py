@@ -6,7 +6,7 @@ import pytest
 import costgrade
 from costgrade.core.errors import CostgradeError
 from costgrade.cost.dataset import Money
-from costgrade.io.files import Upload
+from costgrade.io.files import InputFile
 from costgrade.io.meaning.programmes import read_new_rows, read_programmes
 
 NAMES = ("Alpha", "Bravo", "Charlie", "Delta", "Echo", "Fox", "New")
@@ -15,7 +15,7 @@ COST = (310, 64, 455, 92, 200, 230, "")
 
 
 def csv(*lines):
-    return Upload("t.csv", "\n".join(lines).encode())
+    return InputFile("t.csv", "\n".join(lines).encode())
 
 
 def sheet(header="name,mass,cost", *, columns=(NAMES, MASS, COST), below=()):

@@ -5,7 +5,7 @@ import pytest
 
 import costgrade
 from costgrade.core.precision import rounding_error, significant_digits
-from costgrade.io.files import Upload
+from costgrade.io.files import InputFile
 from costgrade.io.meaning.programmes import read_programmes
 from tests.samples import SIZES, programmes
 
@@ -15,7 +15,9 @@ SHARES = np.random.default_rng(0).dirichlet([8, 5, 3], 12).T
 
 
 def drivers(table, **options):
-    return list(read_programmes(Upload("t.csv", table.to_csv(index=False).encode()), **options).past.drivers)
+    return list(
+        read_programmes(InputFile("t.csv", table.to_csv(index=False).encode()), **options).past.drivers
+    )
 
 
 def test_precision_is_read_from_the_digits():

@@ -19,9 +19,9 @@ def test_every_format_version_opens_whole_and_estimates_as_it_did(version):
         found = costgrade.load(folder / f"{name}.json").predict(folder / "new.csv")
         assert_allclose(ranges(found), expected["ranges"], rtol=1e-10)
         assert codes(found) == set(expected["notices"])
-        assert (str(found.fitted.money), found.fitted.excluded_count) == ("$M, 2024 prices", 1)
-        assert found.fitted.excluded == (["P19"] if version == 1 else [])
-        assert found.fitted.held_out_error > 0
+        assert (str(found.model_data.money), found.model_data.excluded_count) == ("$M, 2024 prices", 1)
+        assert found.model_data.excluded == (["P19"] if version == 1 else [])
+        assert found.model_data.held_out_error > 0
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ def test_a_reformatted_file_is_the_same_model(tmp_path):
     (path := tmp_path / "model.json").write_text(
         json.dumps(json.loads(SAVED), sort_keys=True), encoding="utf-8-sig"
     )
-    assert costgrade.load(path).fitted == costgrade.load(FIXTURES / "v1" / "ols.json").fitted
+    assert costgrade.load(path).model_data == costgrade.load(FIXTURES / "v1" / "ols.json").model_data
 
 
 def test_a_model_is_never_saved_over_its_table(tmp_path):
@@ -80,7 +80,7 @@ def test_a_report_never_replaces_the_model_behind_it(tmp_path):
 
 def test_a_base_year_from_a_data_frame_is_saved(tmp_path):
     costgrade.fit(programmes(), base_year=np.int64(2020)).save(tmp_path / "model.json")
-    assert costgrade.load(tmp_path / "model.json").fitted.money.base_year == 2020
+    assert costgrade.load(tmp_path / "model.json").model_data.money.base_year == 2020
 
 
 def test_a_saved_model_counts_its_exclusions_and_does_not_name_them(tmp_path):
@@ -89,7 +89,7 @@ def test_a_saved_model_counts_its_exclusions_and_does_not_name_them(tmp_path):
     result.model.save(path := tmp_path / "model.json")
     assert result.to_dict()["model"]["excluded"] == ["Blackbird"]
     assert "Blackbird" not in path.read_text()
-    assert costgrade.load(path).fitted.excluded_count == 1
+    assert costgrade.load(path).model_data.excluded_count == 1
 
 
 def test_a_model_of_format_1_saved_again_keeps_its_figures_and_drops_the_names(tmp_path):

@@ -4,14 +4,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from costgrade.core.errors import CostgradeError
-from costgrade.io.files import Upload
+from costgrade.io.files import InputFile
 from costgrade.io.layout.reader import read_table
 
 
 def column(*cells, delimiter=";", beside="1"):
     rows = [f'r{row}{delimiter}"{cell}"{delimiter}"{beside}"' for row, cell in enumerate(cells)]
     text = "\n".join([delimiter.join(["name", "x", "other"]), *rows])
-    return read_table(Upload("t.csv", text.encode())).numbers("x")
+    return read_table(InputFile("t.csv", text.encode())).numbers("x")
 
 
 @pytest.mark.parametrize(
@@ -70,7 +70,7 @@ def test_a_decimal_comma_in_a_comma_delimited_file_reopens_the_question():
 
 def test_an_outline_number_says_nothing_about_decimal_marks():
     with pytest.raises(CostgradeError, match="could be 1200"):
-        read_table(Upload("t.csv", b"WBS;cost\n1.1;1.200\n1.2;900")).numbers("cost")
+        read_table(InputFile("t.csv", b"WBS;cost\n1.1;1.200\n1.2;900")).numbers("cost")
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from costgrade.core.errors import CostgradeError
 from costgrade.cost.dataset import Money
 from costgrade.cost.domain import Choices
-from costgrade.io.files import Upload
+from costgrade.io.files import InputFile
 from costgrade.io.meaning.programmes import read_more_programmes, read_new_rows, read_programmes
 
 BASE = {
@@ -24,7 +24,7 @@ BASE = {
 
 def file(columns):
     rows = [columns, *zip(*columns.values(), strict=True)]
-    return Upload("t.csv", "\n".join(",".join(f'"{cell}"' for cell in row) for row in rows).encode())
+    return InputFile("t.csv", "\n".join(",".join(f'"{cell}"' for cell in row) for row in rows).encode())
 
 
 def edited(header, **cells):
@@ -247,9 +247,9 @@ def test_costs_are_brought_to_the_base_year():
         (2017, {}, "cell E2: The year 2017 is not in the index"),
         ("", {}, "cell E2: This cost has no readable dollar year"),
         (2018, {"base_year": 2030}, "base year 2030 is not in the index"),
-        (2018, {"base_year": None}, "Add --base-year"),
-        (2018, {"index": None}, "Add --index"),
-        (2018, {"year": None}, "Add --year"),
+        (2018, {"base_year": None}, "Add base_year="),
+        (2018, {"index": None}, "Add index="),
+        (2018, {"year": None}, "Add year="),
         (
             2018,
             {"index": {"year": [2020, 2020], "index": [1, 2]}},
@@ -269,7 +269,7 @@ def test_dollar_year_refusals(first_year, options, message):
 def test_new_rows_are_matched_by_name_and_read_as_the_models_kinds():
     drivers = {"mass": "number", "type": "category", "block": "category", "armed": "number", "span": "number"}
     text = b"Type,extra,block,MASS,armed\nJET,9,2,35,no\n"
-    rows = read_new_rows(Upload("new.csv", text), drivers, domain={"type": Choices(["Jet", "Prop"])}).rows
+    rows = read_new_rows(InputFile("new.csv", text), drivers, domain={"type": Choices(["Jet", "Prop"])}).rows
     assert rows.names == ("row 2",)
     assert {name: values.tolist() for name, values in rows.numbers.items()} == {"mass": [35], "armed": [0]}
     assert {name: labels.tolist() for name, labels in rows.categories.items()} == {
@@ -325,7 +325,7 @@ def test_any_jumble_gives_usable_rows_or_a_clear_error(jumble, position):
     lines = ["name,year,cost", *(f"P{row},{2000 + row},{row + 1}" for row in range(5))]
     lines[position:position] = map(",".join, jumble)
     with contextlib.suppress(CostgradeError):
-        past = read_programmes(Upload("t.csv", "\n".join(lines).encode())).past
+        past = read_programmes(InputFile("t.csv", "\n".join(lines).encode())).past
         assert (past.cost > 0).all()
         assert not any(np.isinf(values).any() for values in past.rows.numbers.values())
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from costgrade.core.errors import CostgradeError
-from costgrade.io.files import Upload
+from costgrade.io.files import InputFile
 from costgrade.io.layout.reader import MOST_FILE_BYTES, read_table
 
 HEADER = "name,mass,cost\n"
@@ -19,7 +19,7 @@ CLEAN = HEADER + ROWS
 
 
 def read(text, name="t.csv"):
-    return read_table(Upload(name, text if isinstance(text, bytes) else text.encode()))
+    return read_table(InputFile(name, text if isinstance(text, bytes) else text.encode()))
 
 
 def assert_clean(table):
@@ -266,5 +266,5 @@ def test_decimal_commas_are_not_taken_for_delimiters(rows, delimiter):
 
 def test_a_row_of_words_after_a_blank_row_is_not_the_header():
     text = b"group,E1,E2\nA,high,low\n\nB,low,high\nC,0.5,0.7\n"
-    table = read_table(Upload("panel.csv", text))
+    table = read_table(InputFile("panel.csv", text))
     assert (table.headers, len(table)) == (("group", "E1", "E2"), 3)

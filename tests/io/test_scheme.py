@@ -7,7 +7,7 @@ import pytest
 
 from costgrade.core.errors import CostgradeError
 from costgrade.grading.clouds import WORDS, Cloud
-from costgrade.io.files import Upload
+from costgrade.io.files import InputFile
 from costgrade.io.meaning.panel import read_panel
 from costgrade.io.meaning.scheme import read_scheme
 from costgrade.io.meaning.subjects import read_subjects
@@ -19,7 +19,7 @@ SCHEME = f"{HEADER}\nrange,A,1,0,10,20,30\ndelay,B,1,,9,5,0"
 
 
 def upload(text):
-    return Upload("t.csv", text.encode())
+    return InputFile("t.csv", text.encode())
 
 
 @pytest.mark.parametrize("name", ["format-0.1.csv", "format-0.1.xlsx"])

@@ -11,7 +11,7 @@ import xlsxwriter
 import costgrade
 from costgrade.core.errors import CostgradeError
 from costgrade.cost.dataset import Money
-from costgrade.io.files import Upload
+from costgrade.io.files import InputFile
 from costgrade.io.formats.workbook import MOST_UNPACKED_BYTES
 from costgrade.io.layout.reader import read_table
 from costgrade.io.meaning.programmes import read_new_rows, read_programmes
@@ -42,7 +42,7 @@ def workbook(**sheets):
 def saved(book):
     content = io.BytesIO()
     book.save(content)
-    return Upload("book.xlsx", content.getvalue())
+    return InputFile("book.xlsx", content.getvalue())
 
 
 def archive(parts):
@@ -82,7 +82,7 @@ def test_the_zero_that_stands_in_for_an_uncalculated_formula_is_not_read():
             sheet.write_row(number, 0, row)
         sheet.write_formula("C3", "=2*C2")
     with pytest.raises(CostgradeError, match="cell C3: This cell holds a formula with no stored value"):
-        read_programmes(Upload("book.xlsx", content.getvalue()))
+        read_programmes(InputFile("book.xlsx", content.getvalue()))
 
 
 def test_stored_formula_values_are_read():
@@ -99,7 +99,7 @@ def test_stored_formula_values_are_read():
     parts["xl/worksheets/sheet1.xml"] = parts["xl/worksheets/sheet1.xml"].replace(
         b"</row></sheetData>", empty_text
     )
-    read = read_programmes(Upload("book.xlsx", archive(parts)))
+    read = read_programmes(InputFile("book.xlsx", archive(parts)))
     assert (read.past.cost.tolist(), read.new.names) == (COSTS[:5], ("K",))
     assert "cell C6: mass is '#DIV/0!'" in read.notices[0].message
 
@@ -155,8 +155,8 @@ def test_the_user_chooses_between_two_cost_sheets():
 
 def test_the_caller_names_the_option_that_chooses_a_sheet():
     file = saved(workbook(Air=ROWS, Sea=ROWS))
-    with pytest.raises(CostgradeError, match="Choose one with --for-sheet"):
-        read_new_rows(file, {"mass": "number"}, sheet_option="--for-sheet")
+    with pytest.raises(CostgradeError, match="Choose one with new_sheet="):
+        read_new_rows(file, {"mass": "number"}, sheet_option="new_sheet")
 
 
 def test_past_and_new_rows_on_sheets_of_one_workbook():
@@ -180,7 +180,7 @@ def test_past_and_new_rows_on_sheets_of_one_workbook():
 )
 def test_other_files_are_refused_clearly(content, message):
     with pytest.raises(CostgradeError, match=message):
-        read_table(Upload("book.xlsx", content))
+        read_table(InputFile("book.xlsx", content))
 
 
 def test_a_workbook_that_unpacks_past_the_limit_is_refused():
@@ -192,7 +192,7 @@ def test_a_workbook_that_unpacks_past_the_limit_is_refused():
         for _ in range(MOST_UNPACKED_BYTES // 2**20):
             part.write(bytes(2**20))
     with pytest.raises(CostgradeError, match="unpacks to more than the limit"):
-        read_table(Upload("book.xlsx", content.getvalue()))
+        read_table(InputFile("book.xlsx", content.getvalue()))
 
 
 @pytest.mark.parametrize(("number_format", "unit"), [("0.0%", "%"), ('0.00"%"', None), ("0.00\\%", None)])
@@ -260,7 +260,7 @@ def calculated(*formulas, cells=()):
             sheet.write(address, text)
         for address, formula, value in formulas:
             sheet.write_formula(address, formula, None, value)
-    return Upload("book.xlsx", content.getvalue())
+    return InputFile("book.xlsx", content.getvalue())
 
 
 def test_a_row_of_statistics_is_known_by_its_formulas():
@@ -312,7 +312,7 @@ def rewritten(file, *changes):
     for old, new in changes:
         assert any(old in part for part in parts.values())
         parts = {name: part.replace(old, new) for name, part in parts.items()}
-    return Upload(file.name, archive(parts))
+    return InputFile(file.name, archive(parts))
 
 
 def test_a_strict_workbook_keeps_its_values_and_formats():

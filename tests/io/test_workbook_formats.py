@@ -11,7 +11,7 @@ import pytest
 import xlsxwriter
 
 from costgrade.core.errors import CostgradeError
-from costgrade.io.files import Upload
+from costgrade.io.files import InputFile
 from costgrade.io.layout.reader import read_table
 from costgrade.io.meaning.programmes import read_programmes
 from costgrade.workbench.work import Work
@@ -79,7 +79,7 @@ def converted(tmp_path_factory):
         subprocess.run(
             [*command, "--convert-to", suffix, "--outdir", folder, *sources], check=True, capture_output=True
         )
-    return lambda name: Upload(name, (folder / name).read_bytes())
+    return lambda name: InputFile(name, (folder / name).read_bytes())
 
 
 @pytest.mark.parametrize("suffix", ["xlsx", "xls", "ods"])
@@ -101,7 +101,7 @@ def test_far_flung_values_are_refused(converted, name):
 @pytest.mark.parametrize("suffix", ["xls", "ods"])
 def test_a_file_cut_short_is_damaged(converted, suffix):
     with pytest.raises(CostgradeError, match="damaged"):
-        read_table(Upload("cut", converted(f"dressed.{suffix}").content[:1500]))
+        read_table(InputFile("cut", converted(f"dressed.{suffix}").content[:1500]))
 
 
 def test_an_xls_file_whose_sectors_form_a_loop_is_damaged(converted):
@@ -109,7 +109,7 @@ def test_an_xls_file_whose_sectors_form_a_loop_is_damaged(converted):
     (small_sectors,) = struct.unpack_from("<I", content, 60)
     struct.pack_into("<I", content, 512 * (small_sectors + 1), 0)  # the first now leads to itself
     with pytest.raises(CostgradeError, match="damaged"):
-        read_table(Upload("loop", bytes(content)))
+        read_table(InputFile("loop", bytes(content)))
 
 
 def packed(parts):
@@ -117,7 +117,7 @@ def packed(parts):
     with zipfile.ZipFile(content, "w") as archive:
         for name, part in parts.items():
             archive.writestr(name, part)
-    return Upload("book", content.getvalue())
+    return InputFile("book", content.getvalue())
 
 
 @pytest.mark.parametrize(

@@ -4,14 +4,14 @@ from rich.cells import cell_len
 import costgrade
 from costgrade.render.blocks import Column, Exhibit
 from costgrade.render.columns import table_lines
-from costgrade.views import layout_of
+from costgrade.views import view_of
 from tests.samples import UAV
 
 
 @pytest.mark.parametrize("width", [70, 80, 120])
 def test_every_table_fits_with_every_word_whole(width):
     result = costgrade.estimate(UAV, method="gram-schmidt", budget=2, compare=True)
-    for exhibit in (each for each in layout_of(result).exhibits if each.rows):
+    for exhibit in (each for each in view_of(result).exhibits("page") if each.rows):
         lines = list(table_lines(exhibit, width))
         cells = [
             column.show(value)

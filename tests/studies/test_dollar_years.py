@@ -73,7 +73,7 @@ def test_then_year_costs_are_labelled_and_warned_of_wherever_they_go(header, tmp
     result = costgrade.estimate(REAL.rename(columns={"Cost ($M)": header}), NEW)
     result.model.save(tmp_path / "model.json")
     for each in (result, costgrade.load(tmp_path / "model.json").predict(NEW)):
-        assert "--year, --index and --base-year" in message(each, "then-year-costs")
+        assert "year=, index= and base_year=" in message(each, "then-year-costs")
         assert "then-year prices" in repr(each)
     plan = (
         'base_year = 2024\n[[element]]\nname="a"\nmodel="model.json"\ndrivers={mass=400,speed=55,power=120}'

@@ -7,12 +7,12 @@ from scipy import stats
 
 from costgrade.core.errors import CostgradeError
 from costgrade.grading import clouds
-from costgrade.io.files import Upload
+from costgrade.io.files import InputFile
 from costgrade.studies.boundaries import derive_boundaries
 from costgrade.studies.grade import grade, grade_subjects
 from costgrade.studies.weights import derive_weights
 
-SCHEME = Upload("s.csv", b"indicator,group,start,I|II,II|III\na,A,0,3,6\nb,A,9,6,3\nc,B,0,3,6\nd,B,0,3,6")
+SCHEME = InputFile("s.csv", b"indicator,group,start,I|II,II|III\na,A,0,3,6\nb,A,9,6,3\nc,B,0,3,6\nd,B,0,3,6")
 DATA = {"name": list("PQRS"), "a": [1, 2, 4, 9], "b": [1, 2, 4, 9], "c": [0, 0, 0, 0], "d": [5, 1, 1, 1]}
 
 

@@ -47,7 +47,7 @@ def test_a_messy_paste_is_put_right_on_the_page(tab, run_json, tmp_path):
     cells = MESSY.replace(",", "\t").replace('"Mass\t kg"', "Mass, kg")
     tab.page.get_by_role("dialog").get_by_role("textbox").fill(cells)
     tab.press("Use these cells")
-    assert "Choose the cost column" in tab.problem_of(tab.page.get_by_role("combobox", name="Cost column"))
+    assert "with “Cost column”" in tab.problem_of(tab.page.get_by_role("combobox", name="Cost column"))
     assert tab.page.locator(".sheet tbody tr").count() == 10
 
     tab.select("Cost column", "Price")
@@ -119,7 +119,7 @@ def test_methods_are_compared(tab):
 def test_what_if_follows_with_no_refit(tab, monkeypatch):
     tab.press("Try the example")
     [at_first] = tab.leads
-    monkeypatch.setattr(estimate, "run_study", _only_from_memory(estimate.run_study))
+    monkeypatch.setattr(estimate.EstimateRequest, "run", _refuse)
     tab.open("What if")
     assert tab.leads == [at_first]
     curve = tab.page.locator(".report svg").first.inner_html()
@@ -140,15 +140,8 @@ def test_what_if_follows_with_no_refit(tab, monkeypatch):
     expect(tab.control("takeoff_mass_kg")).to_have_value("1021.7")
 
 
-def _only_from_memory(run_study):
-    def refuse(*arguments, **options):
-        raise AssertionError("refitted")
-
-    def run(work, study, options, *, showing):
-        refuse.__name__ = study.__name__
-        return run_study(work, refuse, options, showing=showing)
-
-    return run
+def _refuse(*arguments):
+    raise AssertionError("refitted")
 
 
 def test_what_if_takes_categories_flags_and_a_saved_model(tab, run, tmp_path):

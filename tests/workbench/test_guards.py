@@ -6,17 +6,15 @@ import subprocess
 import sys
 import threading
 from contextlib import contextmanager
-from importlib.resources import files
 
 import httpx
 import pytest
 from starlette.exceptions import HTTPException
 
-from costgrade.io.files import Upload
+from costgrade.io.files import InputFile
+from costgrade.studies.estimate import EstimateRequest
 from costgrade.workbench.server import listen
 from costgrade.workbench.tabs import Limits, Tabs
-from costgrade.workbench.views import estimate
-from costgrade.workbench.wording import PHRASES
 
 TABLE = b"name,mass,cost\nSecret,10,5\nB,20,9\nC,35,12\nD,50,19\nE,80,24\nNext,40,\n"
 
@@ -132,7 +130,7 @@ def test_an_upload_is_cut_off_as_it_streams():
 def test_held_memory_is_bounded_and_older_tabs_give_way():
     tabs, read = Tabs(Limits(held_bytes=1000)), []
     older, newer = tabs.open(), tabs.open()
-    tabs.find(older).files["table"] = tabs.find(newer).files["new"] = Upload("a", b"1" * 400)
+    tabs.find(older).files["table"] = tabs.find(newer).files["new"] = InputFile("a", b"1" * 400)
     with pytest.raises(HTTPException, match="no room"):
         asyncio.run(tabs.receive(tabs.find(newer), endless(read), 10_000))
     assert sum(read) == 700
@@ -170,17 +168,11 @@ def test_jobs_wait_for_a_place_and_a_stopped_one_never_starts():
 
 
 def test_a_fault_is_logged_without_the_data(client, monkeypatch, caplog):
-    monkeypatch.setattr(estimate, "estimate", lambda table, **options: float(table.content))
+    monkeypatch.setattr(EstimateRequest, "run", lambda request, progress: float(request.table.content))
     client.put("/files/table", content=TABLE)
     assert "fault of its own" in screen(client)["failure"]
     assert "ValueError" in caplog.text
     assert "Secret" not in caplog.text
-
-
-def test_each_reworded_remedy_is_still_one_that_the_studies_give():
-    paths = [path for path in files("costgrade").rglob("*.py") if "workbench" not in path.parts]
-    source = "".join(path.read_text(encoding="utf-8") for path in paths)
-    assert [phrase for phrase in PHRASES if phrase not in source] == []
 
 
 def test_a_busy_port_is_a_clear_error(run):

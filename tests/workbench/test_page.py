@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from costgrade.workbench.views import estimate
+from costgrade.studies.estimate import EstimateRequest
 
 MARKUP = "<img src=x onerror=alert(1)>"
 TABLE = "name,mass,cost\nA,10,5\nB,20,9\nC,35,12\nD,50,19\nE,80,24\nNext,40,\n"
@@ -92,18 +92,18 @@ def test_an_expired_session_says_so_and_loses_nothing(open_tab, serving):
 @pytest.fixture
 def endless_ridge(monkeypatch):
     """A ridge fit reports progress until it is stopped, which sets the event."""
-    real, stopped = estimate.estimate, threading.Event()
+    real, stopped = EstimateRequest.run, threading.Event()
 
-    def study(table, *, progress, **options):
+    def run(request, progress):
         try:
-            while options["method"] == "ridge" and not stopped.wait(0.01):
+            while request.method == "ridge" and not stopped.wait(0.01):
                 progress("Taking a long time", 1, 3)
         except Exception:
             stopped.set()
             raise
-        return real(table, progress=progress, **options)
+        return real(request, progress)
 
-    monkeypatch.setattr(estimate, "estimate", study)
+    monkeypatch.setattr(EstimateRequest, "run", run)
     yield stopped
     stopped.set()
 

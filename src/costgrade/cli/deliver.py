@@ -1,20 +1,56 @@
-"""From a study to the screen and to files."""
+"""From a result to the screen and to files."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import wraps
 from pathlib import Path
 from typing import Any
 
 import click
 
-from costgrade.cli import options
-from costgrade.cli.terminal import show
-from costgrade.core.text import plain
-from costgrade.cost.model import Model
+from costgrade.core.notices import Notice
+from costgrade.core.options import on_command_line
+from costgrade.core.text import strip_controls
 from costgrade.io.files import FilePath, check_outputs, write_files
+from costgrade.io.models import encode_model, saving_notices
+from costgrade.render.excel import workbook_bytes
+from costgrade.render.terminal import show
 from costgrade.studies.result import Result
-from costgrade.views import layout_of
+from costgrade.views import view_of
+
+
+@dataclass(frozen=True)
+class Saving:
+    """What a command's --save writes. `encode` takes the result and the path, and gives the bytes and any notices.
+
+    `suffix` is that of the content, unless the path chooses it. `reminder` is said if nothing is saved.
+    """
+
+    metavar: str
+    help: str
+    encode: Callable[[Any, Path], tuple[bytes, tuple[Notice, ...]]]
+    suffix: str | None = None
+    required: bool = False
+    reminder: str = ""
+
+
+def _scheme(result: Any, path: Path) -> tuple[bytes, tuple[Notice, ...]]:
+    from costgrade.render.excel.scheme import scheme_bytes
+
+    return scheme_bytes(result.scheme, path), ()
+
+
+MODEL = Saving(
+    "MODEL.json",
+    "Save the fitted model.",
+    lambda result, path: (encode_model(result.model.model_data), saving_notices(result.model.model_data)),
+    ".json",
+)
+SCHEME = Saving(
+    "FILE",
+    "Write the new scheme, as .csv or .xlsx.",
+    _scheme,
+    reminder="Nothing is saved yet: add --save FILE for the new scheme.",
+)
 
 
 @dataclass(frozen=True)
@@ -23,63 +59,40 @@ class Outputs:
 
     as_json: bool = False
     details: bool = False
+    saving: Saving | None = None
     save: Path | None = None
     report: Path | None = None
     excel: Path | None = None
 
-    def check(self, *inputs: FilePath | None) -> None:
+    def check(self, inputs: Iterable[Path]) -> None:
         """Before the work, so that nobody waits for a result that cannot be kept."""
-        wanted = [(self.save, ".json"), (self.report, ".html"), (self.excel, ".xlsx")]
-        check_outputs([(path, suffix) for path, suffix in wanted if path], filter(None, inputs))
+        wanted = [(self.report, ".html"), (self.excel, ".xlsx")]
+        if self.save and self.saving:
+            wanted.insert(0, (self.save, self.saving.suffix or self.save.suffix.lower()))
+        check_outputs([(path, suffix) for path, suffix in wanted if path], inputs)
 
-    def deliver(self, result: Result, model: Model | None = None, explain: Sequence[str] = ()) -> None:
-        """`model` is what --save writes, and `explain` names the graded subjects to explain in full."""
-        self.check(*result.sources)
+    def deliver(self, result: Result) -> None:
         files: dict[FilePath, bytes] = {}
-        if self.save and model:
-            from costgrade.io.models import encode_model, saving_notices
+        notices: tuple[Notice, ...] = ()
+        if self.save and self.saving:
+            files[self.save], notices = self.saving.encode(result, self.save)
+        view = view_of(result, on_command_line) if self.report or self.excel or not self.as_json else None
+        if view and self.report:
+            from costgrade.render.html import page_html
 
-            files[self.save] = encode_model(model)
-            shown = replace(result, notices=(*result.notices, *saving_notices(model)))
-        else:
-            shown = result
-        if self.report:
-            from costgrade.report import render_report
-
-            files[self.report] = render_report(result, explain).encode()
-        if self.excel:
-            from costgrade.render.excel import render_workbook
-
-            files[self.excel] = render_workbook(result)
+            files[self.report] = page_html(view).encode()
+        if view and self.excel:
+            files[self.excel] = workbook_bytes(view)
         write_files(files)
         if self.as_json:
-            click.echo(shown.to_json())
-        else:
-            show(layout_of(shown, explain), details=self.details)
+            click.echo(replace(result, notices=(*result.notices, *notices)).to_json(on_command_line))
+        elif view:
+            reminder = (
+                [self.saving.reminder] if self.saving and self.saving.reminder and not self.save else []
+            )
+            show(
+                replace(view, summary=[*view.summary, *reminder], notices=[*view.notices, *notices]),
+                details=self.details,
+            )
         for path in files:
-            click.echo(f"Wrote {plain(str(path))}", err=self.as_json)
-
-
-_FILE_OPTIONS = {
-    "save": ("MODEL.json", "Save the fitted model."),
-    "report": ("REPORT.html", "Write a self-contained report."),
-    "excel": ("BOOK.xlsx", "Write a workbook."),
-}
-
-
-def with_outputs(*files: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Add --json, --details and the named file options, and hand them to the command as `outputs`."""
-
-    def decorate(function: Callable[..., None]) -> Callable[..., None]:
-        @wraps(function)
-        def command(**given: Any) -> None:
-            outputs = Outputs(**{key: given.pop(key) for key in ("as_json", "details", *files)})
-            function(outputs=outputs, **given)
-
-        command = options.details(options.as_json(command))
-        for name in reversed(files):
-            metavar, text = _FILE_OPTIONS[name]
-            command = click.option(f"--{name}", type=options.FILE, metavar=metavar, help=text)(command)
-        return command
-
-    return decorate
+            click.echo(f"Wrote {strip_controls(str(path))}", err=self.as_json)

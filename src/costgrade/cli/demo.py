@@ -5,17 +5,18 @@ from tempfile import TemporaryDirectory
 import click
 import msgspec
 
-from costgrade.cli import options
-from costgrade.cli.terminal import progress_bar, show
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
+from costgrade.core.options import on_command_line
 from costgrade.core.place import Place
 from costgrade.core.progress import Progress
 from costgrade.core.text import listing
 from costgrade.io.files import FilePath, write_files
-from costgrade.outputs import write_report, write_workbook
-from costgrade.render.blocks import Column, Exhibit, Layout
+from costgrade.render.blocks import Column, Exhibit, View
+from costgrade.render.excel import workbook_bytes
 from costgrade.render.excel.scheme import save_scheme
+from costgrade.render.html import page_html
+from costgrade.render.terminal import progress_bar, show
 from costgrade.studies.compare import compare
 from costgrade.studies.estimate import estimate
 from costgrade.studies.grade import grade
@@ -24,7 +25,7 @@ from costgrade.studies.risk import roll_up
 from costgrade.studies.sensitivity import sensitivity
 from costgrade.studies.trade import trade
 from costgrade.studies.weights import derive_weights
-from costgrade.views import layout_of
+from costgrade.views import view_of
 
 _FIRST = "estimate.html"
 _GUIDE = {
@@ -41,8 +42,8 @@ _GUIDE = {
 
 
 @click.command("demo")
-@click.argument("folder", type=options.FILE, default="costgrade-demo", metavar="[DIR]")
-@options.as_json
+@click.argument("folder", type=click.Path(path_type=Path), default="costgrade-demo", metavar="[DIR]")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON document and nothing else.")
 def command(folder: Path, as_json: bool) -> None:
     """Write the example files, run them, and say what to open.
 
@@ -64,10 +65,14 @@ def command(folder: Path, as_json: bool) -> None:
     )
     notices = [Notice("files-kept", message)] if kept else []
     if as_json:
-        document = {"open_first": str(folder / _FIRST), "files": list(map(str, made)), "notices": notices}
-        click.echo(msgspec.json.encode(document))
+        document = {
+            "open_first": str(folder / _FIRST),
+            "files": list(map(str, made)),
+            "notices": [each.record() for each in notices],
+        }
+        click.echo(msgspec.json.encode(document, enc_hook=lambda message: message.text))
         return
-    cost, grades = (layout_of(results[name]) for name in (_FIRST, "grade_illustrative.html"))
+    cost, grades = (view_of(results[name], on_command_line) for name in (_FIRST, "grade_illustrative.html"))
     summary = [cost.title, *cost.summary, "", grades.title, *grades.summary]
     guide = Exhibit(
         "files",
@@ -76,7 +81,7 @@ def command(folder: Path, as_json: bool) -> None:
         list(_GUIDE.items()),
         f"Open {folder / _FIRST} first. Then try your own table: costgrade estimate TABLE.xlsx, or costgrade serve.",
     )
-    show(Layout("costgrade demo", summary, notices, [guide]))
+    show(View("costgrade demo", summary, [guide], notices=notices))
 
 
 def _holds(path: Path, content: bytes) -> bool:
@@ -110,7 +115,8 @@ def _run_examples(folder: Path, progress: Progress) -> dict[str, Result]:
     }
     for done, (name, result) in enumerate(results.items()):
         progress("Writing reports", done, len(results))
-        write_report(result, folder / name)
-    write_workbook(cost, folder / "estimate.xlsx")
-    write_workbook(grades, folder / "grade_illustrative.xlsx")
+        view = view_of(result, on_command_line)
+        (folder / name).write_bytes(page_html(view).encode())
+        if (workbook := Path(name).with_suffix(".xlsx").name) in _GUIDE:
+            (folder / workbook).write_bytes(workbook_bytes(view))
     return results

@@ -5,15 +5,13 @@ from contextlib import suppress
 
 import click
 
-from costgrade.cli import options
-
 
 @click.command("serve")
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="By default, or with 0, a free one."
 )
 @click.option("--no-browser", is_flag=True, help="Print the address without opening it.")
-@options.as_json
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON document and nothing else.")
 def command(port: int, no_browser: bool, as_json: bool) -> None:
     """Open the workbench in your browser.
 

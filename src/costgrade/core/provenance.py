@@ -1,11 +1,6 @@
 """What a result was computed from."""
 
-import hashlib
-from pathlib import PureWindowsPath
-
 import msgspec
-
-from costgrade.io.files import Upload
 
 
 class Fingerprint(msgspec.Struct, frozen=True):
@@ -13,8 +8,3 @@ class Fingerprint(msgspec.Struct, frozen=True):
 
     name: str
     sha256: str
-
-
-def fingerprint_of(file: Upload) -> Fingerprint:
-    # A Windows path splits at either kind of slash.
-    return Fingerprint(PureWindowsPath(file.name).name, hashlib.sha256(file.content).hexdigest())

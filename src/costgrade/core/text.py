@@ -10,7 +10,7 @@ _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udf
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"))
 
 
-def plain(text: str) -> str:
+def strip_controls(text: str) -> str:
     """With a space for each control character."""
     return _CONTROLS.sub(" ", text)
 
@@ -60,10 +60,10 @@ def words(header: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|\d+|[#/]", spaced.casefold())
 
 
-def spelling(given: str, known: Collection[str]) -> str:
+def match_name(given: str, known: Collection[str]) -> str:
     """The known name with the same `key` as `given`, or else `given`."""
     return given if given in known else next((name for name in known if key(name) == key(given)), given)
 
 
-def counted(count: int, noun: str) -> str:
+def pluralise(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

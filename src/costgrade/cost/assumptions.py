@@ -8,7 +8,7 @@ from costgrade.core.arrays import Floats
 from costgrade.cost.dataset import Rows
 from costgrade.cost.domain import Span
 from costgrade.cost.forecast import Forecast
-from costgrade.cost.model import Model
+from costgrade.cost.model import ModelData
 from costgrade.cost.terms import Level
 
 
@@ -23,7 +23,9 @@ class Assumption:
     upper_if_known: float
 
 
-def find_assumptions(model: Model, rows: Rows, forecast: Forecast, level: float) -> list[list[Assumption]]:
+def find_assumptions(
+    model: ModelData, rows: Rows, forecast: Forecast, level: float
+) -> list[list[Assumption]]:
     """For each row, its assumptions. The first is the one whose true value would narrow the range most."""
     found: list[list[Assumption]] = [[] for _ in range(len(rows))]
     z, gaps = model.complete(rows)
@@ -53,7 +55,7 @@ def find_assumptions(model: Model, rows: Rows, forecast: Forecast, level: float)
     return [sorted(each, key=lambda one: one.upper_if_known - one.lower_if_known) for each in found]
 
 
-def assumed_values(model: Model, driver: str, z: Floats) -> list[float | str]:
+def assumed_values(model: ModelData, driver: str, z: Floats) -> list[float | str]:
     """The driver's value that the filled terms z (n, p) stand for."""
     own = {column: term for column, term in enumerate(model.terms) if term.driver == driver}
     shares = {}

@@ -5,26 +5,26 @@ from collections.abc import Callable
 
 import numpy as np
 
-from costgrade.core.text import counted, listing, number
+from costgrade.core.text import listing, number
 from costgrade.cost.domain import Span
-from costgrade.cost.model import Model
-from costgrade.cost.predictors import Analogues, Line, Perceptron, RadialNetwork, Triad
+from costgrade.cost.model import ModelData
+from costgrade.cost.predictors import Equation, Line, Triad
 from costgrade.cost.terms import Level, Logged, Term
 
 
-def coefficients(model: Model) -> dict[str, float]:
+def coefficients(model: ModelData) -> dict[str, float]:
     """Slopes by term, in the table's order. A logged driver's slope is its exponent."""
     return {term.label: slope for term, slope in _slopes(model)}
 
 
-def intercept(model: Model) -> float | None:
+def intercept(model: ModelData) -> float | None:
     """The constant, which is the multiplier where the form logs cost."""
-    if not isinstance(model.predictor, Line | Triad):
+    if not isinstance(model.predictor, Equation):
         return None
     return _exp(model.predictor.intercept) if model.logs_cost else model.predictor.intercept
 
 
-def equation_text(model: Model, digits: int = 4) -> str:
+def equation_text(model: ModelData, digits: int = 4) -> str:
     """For a model that has no short equation, a phrase that says what it is."""
 
     def show(value: float) -> str:
@@ -41,26 +41,20 @@ def equation_text(model: Model, digits: int = 4) -> str:
         case Triad(constant, multiplier):
             power = _product(model, math.log(abs(multiplier)), show)
             right = f"{show(constant)} {'-' if multiplier < 0 else '+'} {power}"
-        case RadialNetwork(radius=radius, centres=centres):
-            right = f"a network of {counted(len(centres), 'cluster')} of radius {show(radius)}, over {over}"
-        case Perceptron(hidden_biases=units):
-            right = f"a network of {counted(len(units), 'hidden unit')}, over {over}"
-        case Analogues(neighbours=count):
-            mean = "geometric mean" if model.logs_cost else "mean"
-            nearest = f"the {mean} of the {count} nearest" if count > 1 else "that of the nearest"
-            right = f"{nearest} of the past programmes, by {over}"
+        case other:
+            right = other.describe(over, model.logs_cost, show)
     return f"{model.cost_name} = {right}"
 
 
-def _slopes(model: Model) -> list[tuple[Term, float]]:
-    if not isinstance(model.predictor, Line | Triad):
+def _slopes(model: ModelData) -> list[tuple[Term, float]]:
+    if not isinstance(model.predictor, Equation):
         return []
     position = {driver: index for index, driver in enumerate(model.domain)}
     pairs = zip(model.terms, model.predictor.slopes, strict=True)
     return sorted(pairs, key=lambda pair: (position[pair[0].driver], pair[0].label))
 
 
-def _product(model: Model, log_multiplier: float, show: Callable[[float], str]) -> str:
+def _product(model: ModelData, log_multiplier: float, show: Callable[[float], str]) -> str:
     factors = []
     for term, slope in _slopes(model):
         name, extent = _name(term), model.domain[term.driver]

@@ -9,9 +9,9 @@ from costgrade.core.notices import Notice
 from costgrade.cost.assumptions import Assumption, find_assumptions
 from costgrade.cost.dataset import Rows
 from costgrade.cost.forecast import DEFAULT_LEVEL, Forecast
-from costgrade.cost.model import Model
+from costgrade.cost.model import ModelData
 from costgrade.cost.predictors import Analogues, nearest
-from costgrade.cost.support import check_rows, doubts
+from costgrade.cost.support import check_rows, find_warnings
 
 
 @dataclass(frozen=True)
@@ -70,15 +70,15 @@ class Estimates:
 
 
 def estimate_rows(
-    model: Model, rows: Rows, level: float = DEFAULT_LEVEL, budget: float | None = None
+    model: ModelData, rows: Rows, level: float = DEFAULT_LEVEL, budget: float | None = None
 ) -> Estimates:
     check_rows(model, rows)
     forecast = model.forecast(rows)
     assumptions = find_assumptions(model, rows, forecast, level)
-    found = doubts(model, rows, forecast, assumptions)
+    found = find_warnings(model, rows, forecast, assumptions)
     usable = np.where(forecast.usable, 1.0, np.nan)
     lower, upper = forecast.range(level)
-    notices = [notice for doubt in found for notice in doubt.notices(rows)]
+    notices = [notice for warning in found for notice in warning.notices(rows)]
     if (lower * usable == 0).any():
         message = (
             "A range reaches below zero and is cut off there: an error of this shape suits these costs badly."
@@ -98,12 +98,12 @@ def estimate_rows(
         budget_confidence=None if budget is None else forecast.confidence(budget) * usable,
         analogues=_analogues(model, rows),
         assumptions=assumptions,
-        warnings=[[doubt.code for doubt in found if doubt.rows[row]] for row in range(len(rows))],
+        warnings=[[warning.code for warning in found if warning.rows[row]] for row in range(len(rows))],
         notices=tuple(notices),
     )
 
 
-def _analogues(model: Model, rows: Rows) -> list[list[Analogue]] | None:
+def _analogues(model: ModelData, rows: Rows) -> list[list[Analogue]] | None:
     if not isinstance(past := model.predictor, Analogues):
         return None
     costs = np.exp(past.responses) if model.logs_cost else np.array(past.responses)

@@ -10,14 +10,14 @@ from costgrade.cost.dataset import DriverKind, Money, Rows
 from costgrade.cost.domain import Choices, Pattern, Span
 from costgrade.cost.forecast import Forecast
 from costgrade.cost.imputation import Gaps, Imputer
-from costgrade.cost.predictors import Analogues, Line, Predictor, RadialNetwork, Triad
+from costgrade.cost.predictors import Equation, Predictor
 from costgrade.cost.spread import ProportionalSpread, Spread, Tails
 from costgrade.cost.terms import LOGS_COST, Form, Stored, Term, term_values
 
 Setting: TypeAlias = bool | int | float | str | None
 
 
-class Model(Stored, frozen=True, kw_only=True):
+class ModelData(Stored, frozen=True, kw_only=True):
     """`domain` covers every candidate driver, and `terms` only those that the predictor uses.
 
     `settings` are the method's parameters, with the values that it chose for itself filled in.
@@ -75,7 +75,7 @@ class Model(Stored, frozen=True, kw_only=True):
 
     @property
     def holds_rows(self) -> bool:
-        return isinstance(self.predictor, RadialNetwork | Analogues)
+        return self.predictor.holds_rows
 
     def complete(self, rows: Rows) -> tuple[Floats, Gaps | None]:
         """The rows' terms (n, p), and their gaps over the imputer's terms if any had to be filled."""
@@ -114,7 +114,7 @@ class Model(Stored, frozen=True, kw_only=True):
             if isinstance(self.spread, Spread):
                 variance = self.spread.variance(z) + unseen_variance + gap_variance
                 return Forecast(output, np.sqrt(variance), self.spread.df, self.logs_cost, self.tails)
-            if not isinstance(self.predictor, Line | Triad):
+            if not isinstance(self.predictor, Equation):
                 raise ValueError("a proportional spread needs an equation")
             cost = np.exp(output) if self.logs_cost else output
             per_output = cost if self.logs_cost else np.ones(len(cost))

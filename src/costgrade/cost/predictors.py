@@ -1,11 +1,13 @@
 """Fitted functions of the terms. Each maps z (rows, terms) to cost, or to log cost where the form logs it."""
 
-from typing import Annotated, TypeAlias
+from collections.abc import Callable
+from typing import Annotated, ClassVar, TypeAlias
 
 import msgspec
 import numpy as np
 
 from costgrade.core.arrays import Bools, Floats, Matrix, Vector, as_matrix
+from costgrade.core.text import pluralise
 from costgrade.cost.terms import Positive, Stored
 
 # Distances this close count as equal, so that rounding never decides what joins what.
@@ -22,7 +24,17 @@ class Scaling(Stored, frozen=True):
         return np.asarray((z - np.array(self.offset)) / np.array(self.width))
 
 
-class Line(Stored, frozen=True, tag="line"):
+class _Predictor(Stored, frozen=True):
+    holds_rows: ClassVar[bool] = False
+    """Whether past programmes can be read from it."""
+
+    @property
+    def units(self) -> int:
+        """How many clusters, hidden units or past programmes each estimate runs through."""
+        return 0
+
+
+class Line(_Predictor, frozen=True, tag="line"):
     intercept: float
     slopes: Vector
 
@@ -34,7 +46,7 @@ class Line(Stored, frozen=True, tag="line"):
         return np.column_stack([np.ones(len(z)), z])
 
 
-class Triad(Stored, frozen=True, tag="triad"):
+class Triad(_Predictor, frozen=True, tag="triad"):
     """A fixed cost plus a power law: intercept + multiplier × exp(z · slopes)."""
 
     intercept: float
@@ -50,7 +62,7 @@ class Triad(Stored, frozen=True, tag="triad"):
         return np.column_stack([np.ones(len(z)), power, self.multiplier * power[:, None] * z])
 
 
-class RadialNetwork(Stored, frozen=True, tag="radial-network"):
+class RadialNetwork(_Predictor, frozen=True, tag="radial-network"):
     """Gaussian bumps at scaled `centres`, each holding the sum and the count of its cluster's costs."""
 
     scaling: Scaling
@@ -59,13 +71,23 @@ class RadialNetwork(Stored, frozen=True, tag="radial-network"):
     centres: Annotated[Matrix, msgspec.Meta(min_length=1)]
     sums: Vector
     counts: list[Positive]
+    holds_rows = True
+
+    @property
+    def units(self) -> int:
+        return len(self.sums)
+
+    def describe(self, drivers: str, logs_cost: bool, show: Callable[[float], str]) -> str:
+        return (
+            f"a network of {pluralise(self.units, 'cluster')} of radius {show(self.radius)}, over {drivers}"
+        )
 
     def __call__(self, z: Floats) -> Floats:
         squared = squared_distances(self.scaling(z), as_matrix(self.centres, z.shape[1]))
         return radial_output(squared, self.radius, np.array(self.sums), np.array(self.counts), self.normalise)
 
 
-class Perceptron(Stored, frozen=True, tag="perceptron"):
+class Perceptron(_Predictor, frozen=True, tag="perceptron"):
     """One hidden layer of tanh units; `hidden_weights` has a row for each unit."""
 
     scaling: Scaling
@@ -74,13 +96,20 @@ class Perceptron(Stored, frozen=True, tag="perceptron"):
     output_weights: Vector
     output_bias: float
 
+    @property
+    def units(self) -> int:
+        return len(self.hidden_biases)
+
+    def describe(self, drivers: str, logs_cost: bool, show: Callable[[float], str]) -> str:
+        return f"a network of {pluralise(self.units, 'hidden unit')}, over {drivers}"
+
     def __call__(self, z: Floats) -> Floats:
         inputs = self.scaling(z) @ as_matrix(self.hidden_weights, z.shape[1]).T
         hidden = np.tanh(inputs + np.array(self.hidden_biases))
         return np.asarray(hidden @ np.array(self.output_weights) + self.output_bias)
 
 
-class Analogues(Stored, frozen=True, tag="analogues"):
+class Analogues(_Predictor, frozen=True, tag="analogues"):
     """The mean over the nearest past programmes, which sit at scaled `positions`."""
 
     scaling: Scaling
@@ -88,6 +117,17 @@ class Analogues(Stored, frozen=True, tag="analogues"):
     names: list[str]
     positions: Matrix
     responses: Vector
+    holds_rows = True
+
+    @property
+    def units(self) -> int:
+        return len(self.responses)
+
+    def describe(self, drivers: str, logs_cost: bool, show: Callable[[float], str]) -> str:
+        mean = f"the {'geometric mean' if logs_cost else 'mean'} of the {self.neighbours} nearest"
+        return (
+            f"{mean if self.neighbours > 1 else 'that of the nearest'} of the past programmes, by {drivers}"
+        )
 
     def __post_init__(self) -> None:
         if not self.neighbours <= len(self.names) == len(self.positions):
@@ -101,7 +141,9 @@ class Analogues(Stored, frozen=True, tag="analogues"):
         return np.sqrt(squared_distances(self.scaling(z), as_matrix(self.positions, z.shape[1])))
 
 
-Predictor: TypeAlias = Line | Triad | RadialNetwork | Perceptron | Analogues
+Equation: TypeAlias = Line | Triad
+"""The predictors that have coefficients. Any other can `describe` itself."""
+Predictor: TypeAlias = Equation | RadialNetwork | Perceptron | Analogues
 
 
 def squared_distances(first: Floats, second: Floats) -> Floats:

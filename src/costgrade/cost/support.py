@@ -8,19 +8,20 @@ import numpy as np
 from costgrade.core.arrays import Bools
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
-from costgrade.core.text import counted, listing, number
+from costgrade.core.options import option
+from costgrade.core.text import listing, number, pluralise
 from costgrade.cost.assumptions import Assumption
 from costgrade.cost.dataset import Rows
 from costgrade.cost.domain import Span
 from costgrade.cost.forecast import Forecast
-from costgrade.cost.model import Model
+from costgrade.cost.model import ModelData
 from costgrade.cost.terms import Logged
 
 _MOST_NAMED = 10
 
 
 @dataclass(frozen=True)
-class Doubt:
+class RowWarning:
     """One kind of trouble, the rows that have it, and its description for any one of them."""
 
     code: str
@@ -34,11 +35,11 @@ class Doubt:
         if rest := [rows.names[row] for row in found[_MOST_NAMED:]]:
             yield Notice(
                 self.code,
-                f"The same kind of warning holds for {counted(len(rest), 'more row')}: {listing(rest)}.",
+                f"The same kind of warning holds for {pluralise(len(rest), 'more row')}: {listing(rest)}.",
             )
 
 
-def check_rows(model: Model, rows: Rows) -> None:
+def check_rows(model: ModelData, rows: Rows) -> None:
     """Refuse a driver of the model that has no column, is mistyped, or is negative where the model takes a log."""
     logged = {term.driver for term in model.terms if isinstance(term, Logged)}
     for driver in model.drivers:
@@ -49,12 +50,12 @@ def check_rows(model: Model, rows: Rows) -> None:
             raise CostgradeError(
                 "negative-driver",
                 f"{rows.names[row]} has {number(rows.numbers[driver][row])} for '{driver}', which was never negative.",
-                "A power law has no value there. Correct it, or use --form linear.",
+                f"A power law has no value there. Correct it, or use {option('form', 'linear')}.",
                 rows.place(row, driver),
             )
 
 
-def _check_gap(model: Model, rows: Rows, row: int, driver: str) -> None:
+def _check_gap(model: ModelData, rows: Rows, row: int, driver: str) -> None:
     """Only a cell left empty, or marked as not known, is a gap to fill. Anything else may be a slip."""
     place, problem = rows.place(row, driver), f"{rows.names[row]} has no value for '{driver}'"
     if place and place.column is None:
@@ -74,11 +75,13 @@ def _check_gap(model: Model, rows: Rows, row: int, driver: str) -> None:
     raise CostgradeError("missing-driver", f"{problem}.", remedy, place)
 
 
-def doubts(model: Model, rows: Rows, forecast: Forecast, assumptions: list[list[Assumption]]) -> list[Doubt]:
+def find_warnings(
+    model: ModelData, rows: Rows, forecast: Forecast, assumptions: list[list[Assumption]]
+) -> list[RowWarning]:
     outside = _outside_ranges(model, rows)
     remote = model.pattern.distances(rows) > model.pattern.furthest
     return [
-        Doubt(
+        RowWarning(
             "unusable-estimate",
             ~forecast.usable,
             lambda row: (
@@ -89,7 +92,7 @@ def doubts(model: Model, rows: Rows, forecast: Forecast, assumptions: list[list[
             ),
         ),
         outside,
-        Doubt(
+        RowWarning(
             "hidden-extrapolation",
             remote & ~outside.rows,
             lambda _: (
@@ -102,7 +105,7 @@ def doubts(model: Model, rows: Rows, forecast: Forecast, assumptions: list[list[
     ]
 
 
-def _assumed_drivers(assumptions: list[list[Assumption]]) -> Doubt:
+def _assumed_drivers(assumptions: list[list[Assumption]]) -> RowWarning:
     def describe(row: int) -> str:
         first, *others = assumptions[row]
         values = listing((f"{each.driver} = {each.shown}" for each in assumptions[row]), 6)
@@ -112,10 +115,10 @@ def _assumed_drivers(assumptions: list[list[Assumption]]) -> Doubt:
             f"{number(first.lower_if_known, 3)} to {number(first.upper_if_known, 3)}, if the assumption proved right."
         )
 
-    return Doubt("assumed-driver", np.array(list(map(bool, assumptions)), dtype=bool), describe)
+    return RowWarning("assumed-driver", np.array(list(map(bool, assumptions)), dtype=bool), describe)
 
 
-def _outside_ranges(model: Model, rows: Rows) -> Doubt:
+def _outside_ranges(model: ModelData, rows: Rows) -> RowWarning:
     spans = {d: span for d, span in model.domain.items() if isinstance(span, Span) and d in rows.numbers}
     beyond = {d: (rows.numbers[d] < span.low) | (rows.numbers[d] > span.high) for d, span in spans.items()}
     stand_ins = {
@@ -135,10 +138,10 @@ def _outside_ranges(model: Model, rows: Rows) -> Doubt:
         limit = " This method cannot follow a trend beyond its data." if model.holds_rows else ""
         return f"this is an extrapolation, because {listing(phrases, 6)}.{limit}"
 
-    return Doubt("extrapolation", _any_of(beyond, len(rows)), describe)
+    return RowWarning("extrapolation", _any_of(beyond, len(rows)), describe)
 
 
-def _unseen_levels(model: Model, rows: Rows) -> Doubt:
+def _unseen_levels(model: ModelData, rows: Rows) -> RowWarning:
     unseen = {
         driver: ~np.isin(rows.labels_of(driver), ["", *levels])
         for driver, levels in model.labels.items()
@@ -149,7 +152,7 @@ def _unseen_levels(model: Model, rows: Rows) -> Doubt:
         phrases = (f"{driver} '{rows.categories[driver][row]}'" for driver in unseen if unseen[driver][row])
         return f"no past programme has {listing(phrases)}. The estimate is for an average category, with a wider range."
 
-    return Doubt("unseen-category", _any_of(unseen, len(rows)), describe)
+    return RowWarning("unseen-category", _any_of(unseen, len(rows)), describe)
 
 
 def _any_of(flags: dict[str, Bools], rows: int) -> Bools:

@@ -7,16 +7,17 @@ import secrets
 import shutil
 import zipfile
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
-from functools import partial
-from pathlib import Path
+from functools import cached_property, partial
+from pathlib import Path, PureWindowsPath
 from typing import TypeAlias
 
 from costgrade.core.errors import CostgradeError
 from costgrade.core.place import Place
+from costgrade.core.provenance import Fingerprint
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
@@ -29,20 +30,45 @@ _TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".xlsb", ".
 
 
 @dataclass(frozen=True)
-class Upload:
-    """A file's name and bytes. The name is only ever shown, never opened."""
+class InputFile:
+    """A file's name and bytes. The name is only ever shown, never opened.
+
+    A table given in Python is held in the same way, marked `from_python`.
+    """
 
     name: str
-    content: bytes
+    content: bytes = field(repr=False)
+    from_python: bool = False
+
+    @property
+    def short_name(self) -> str:
+        """Without its folder. A Windows path splits at either kind of slash."""
+        return PureWindowsPath(self.name).name
+
+    @cached_property
+    def fingerprint(self) -> Fingerprint:
+        return Fingerprint(self.short_name, hashlib.sha256(self.content).hexdigest())
 
 
-def read_file(source: FilePath | Upload, most_bytes: int) -> Upload:
+@dataclass(frozen=True)
+class HeldInput(InputFile):
+    """An input that came from the files at `paths`, which no output may replace.
+
+    One that the caller gave ready-made, such as a fitted model, is held as `value`, and `encode` makes its file.
+    """
+
+    paths: tuple[Path, ...] = ()
+    value: object = None
+    encode: Callable[[], InputFile] | None = field(default=None, compare=False)
+
+
+def read_file(source: FilePath | InputFile, most_bytes: int) -> InputFile:
     """Read a file, refusing one past the limit without reading the rest of it."""
-    if not isinstance(source, Upload):
+    if not isinstance(source, InputFile):
         name = os.fspath(source)
         try:
             with Path(name).open("rb") as file:
-                source = Upload(name, file.read(most_bytes + 1))
+                source = HeldInput(name, file.read(most_bytes + 1), paths=(Path(name).resolve(),))
         except OSError as error:
             raise CostgradeError(
                 "unreadable-file",

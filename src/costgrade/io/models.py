@@ -10,12 +10,12 @@ from msgspec.structs import replace
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
 from costgrade.core.place import Place
-from costgrade.core.provenance import Fingerprint, fingerprint_of
+from costgrade.core.provenance import Fingerprint
 from costgrade.core.text import listing
 from costgrade.core.version import VERSION
 from costgrade.cost.dataset import Rows
-from costgrade.cost.model import Model
-from costgrade.io.files import FilePath, Upload, read_file
+from costgrade.cost.model import ModelData
+from costgrade.io.files import FilePath, InputFile, read_file
 
 FORMAT = "costgrade-model"
 FORMAT_VERSION = 2
@@ -33,13 +33,13 @@ class _Envelope(_Header):
     model: msgspec.Raw
 
 
-def encode_model(model: Model) -> bytes:
+def encode_model(model: ModelData) -> bytes:
     """The names of excluded programmes, which format 1 held, are never written."""
     body = msgspec.json.encode(replace(model, excluded=[]))
     envelope = _Envelope(FORMAT, FORMAT_VERSION, f"costgrade {VERSION}", _checksum(body), msgspec.Raw(body))
     content = msgspec.json.format(msgspec.json.encode(envelope), indent=1) + b"\n"
     try:
-        read_model(Upload("model", content))
+        read_model(InputFile("model", content))
     except CostgradeError as error:
         raise CostgradeError(
             "unsavable-model",
@@ -49,7 +49,7 @@ def encode_model(model: Model) -> bytes:
     return content
 
 
-def saving_notices(model: Model) -> tuple[Notice, ...]:
+def saving_notices(model: ModelData) -> tuple[Notice, ...]:
     if model.holds_rows:
         message = (
             f"The saved model holds training rows, because the {model.method} method is made of them: past programmes' "
@@ -65,7 +65,7 @@ def saving_notices(model: Model) -> tuple[Notice, ...]:
     return ()
 
 
-def read_model(source: FilePath | Upload) -> tuple[Model, Fingerprint]:
+def read_model(source: FilePath | InputFile) -> tuple[ModelData, Fingerprint]:
     file = read_file(source, MOST_MODEL_BYTES)
     place = Place(file.name)
     try:
@@ -83,7 +83,7 @@ def read_model(source: FilePath | Upload) -> tuple[Model, Fingerprint]:
                 place,
             )
         envelope = msgspec.json.decode(text, type=_Envelope)
-        model = msgspec.json.decode(envelope.model, type=Model)
+        model = msgspec.json.decode(envelope.model, type=ModelData)
         if _checksum(bytes(envelope.model)) != envelope.sha256:
             raise ValueError("it has been changed since it was saved")
         _check_parts_agree(model)
@@ -93,12 +93,12 @@ def read_model(source: FilePath | Upload) -> tuple[Model, Fingerprint]:
         raise CostgradeError(
             "damaged-model",
             f"This is not a costgrade model, or it is damaged: {error}.".replace("`", ""),
-            "Make one with: costgrade estimate TABLE --save MODEL.json",
+            "Save one from an estimate.",
             place,
         ) from error
     if header.format_version == 1:
         model = replace(model, excluded_count=len(model.excluded))
-    return model, fingerprint_of(file)
+    return model, file.fingerprint
 
 
 def _checksum(body: bytes) -> str:
@@ -107,7 +107,7 @@ def _checksum(body: bytes) -> str:
     return hashlib.sha256(canonical.encode()).hexdigest()
 
 
-def _check_parts_agree(model: Model) -> None:
+def _check_parts_agree(model: ModelData) -> None:
     if not {term.driver for term in model.terms} <= model.domain.keys():
         raise ValueError("a term has no driver")
     model.forecast_terms(np.zeros((1, len(model.terms))))

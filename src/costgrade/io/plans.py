@@ -10,9 +10,9 @@ from msgspec import Meta
 
 from costgrade.core.errors import CostgradeError
 from costgrade.core.place import Place
-from costgrade.core.provenance import Fingerprint, fingerprint_of
+from costgrade.core.provenance import Fingerprint
 from costgrade.core.text import listing
-from costgrade.io.files import FilePath, read_file
+from costgrade.io.files import FilePath, InputFile, read_file
 from costgrade.programme.triangle import Triangle
 
 DEFAULT_CORRELATION = 0.3
@@ -71,7 +71,7 @@ class Plan:
         return CostgradeError(code, f"{entry}: {problem}.", remedy, self.place)
 
 
-def read_plan(path: FilePath) -> Plan:
+def read_plan(path: FilePath | InputFile) -> Plan:
     file = read_file(path, MOST_PLAN_BYTES)
     place = Place(file.name)
     try:
@@ -92,9 +92,7 @@ def read_plan(path: FilePath) -> Plan:
         convert_entry(entry, PairEntry, f"Pair {entry.get('between', position)}", place)
         for position, entry in enumerate(top.pair, 1)
     ]
-    plan = Plan(
-        top.title, top.unit, top.base_year, top.correlation, elements, pairs, place, fingerprint_of(file)
-    )
+    plan = Plan(top.title, top.unit, top.base_year, top.correlation, elements, pairs, place, file.fingerprint)
     _check_names(plan)
     return plan
 

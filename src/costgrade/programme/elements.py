@@ -10,7 +10,7 @@ from scipy.special import ndtr, ndtri, stdtrit
 
 from costgrade.core.arrays import Floats
 from costgrade.cost.dataset import Rows
-from costgrade.cost.model import Model
+from costgrade.cost.model import ModelData
 from costgrade.cost.spread import ProportionalSpread
 from costgrade.programme.triangle import Triangle
 
@@ -38,7 +38,7 @@ class ModelledElement:
     """A saved model at uncertain drivers, which vary independently of each other and of the model's error."""
 
     name: str
-    model: Model
+    model: ModelData
     numbers: Mapping[str, Triangle]
     categories: Mapping[str, str]
 

@@ -1,15 +1,23 @@
-"""A result laid out for reading, before any medium is chosen."""
+"""A view: a result laid out as typed blocks, which the terminal, pages and workbooks all render."""
 
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from costgrade.core.notices import Notice
+from costgrade.core.options import Wording, worded
+from costgrade.core.provenance import Fingerprint
 from costgrade.core.text import number
+from costgrade.cost.estimates import Estimates
+from costgrade.cost.model import ModelData
+from costgrade.render.svg.canvas import Chart
 
 Style: TypeAlias = Literal["text", "number", "decimal", "exact", "count", "percent"]
 Value: TypeAlias = str | float | None
+Medium: TypeAlias = Literal["terminal", "page", "workbook"]
+
+EVERYWHERE: tuple[Medium, ...] = ("terminal", "page", "workbook")
 
 
 @dataclass(frozen=True)
@@ -17,12 +25,14 @@ class Column:
     """`number` shows four digits, `decimal` three places and `exact` every digit.
 
     `percent` takes a share: 0.8 shows as 80.0%.
-    A `timing` differs from run to run, so files that must be reproducible leave it out.
+    A `timing` differs from run to run, so files that must be reproducible leave it out. A `message` may
+    mention options.
     """
 
     heading: str
     style: Style = "text"
     timing: bool = False
+    message: bool = False
 
     def show(self, value: Value) -> str:
         if value is None or isinstance(value, str):
@@ -48,7 +58,8 @@ class Column:
 class Exhibit:
     """A titled table with a sentence on how to read it, or the sentence alone.
 
-    `detail` marks one that the terminal shows only on request. `key` lets a page put a chart beside it.
+    `key` names its worksheet. `detail` marks one that the terminal shows only on request, and a `verbatim` note is
+    something to copy.
     """
 
     key: str
@@ -57,16 +68,128 @@ class Exhibit:
     rows: Sequence[Sequence[Value]] = ()
     note: str = ""
     detail: bool = False
+    verbatim: bool = False
+    media: tuple[Medium, ...] = EVERYWHERE
+
+    def worded(self, wording: Wording) -> "Exhibit":
+        rows = self.rows
+        if any(column.message for column in self.columns):
+            rows = [
+                [
+                    worded(str(cell), wording) if column.message else cell
+                    for column, cell in zip(self.columns, row, strict=True)
+                ]
+                for row in rows
+            ]
+        return replace(self, rows=rows, note=worded(self.note, wording))
 
 
 @dataclass(frozen=True)
-class Layout:
-    """What to read first (`summary`, a sentence a line), what to worry about, and then the evidence."""
+class Section:
+    """The heading under which the next blocks stand on a page."""
+
+    heading: str
+    introduction: str = ""
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A chart, drawn only if it is shown. Its `name` is unique in the view, and fit for a file name."""
+
+    name: str
+    draw: Callable[[], Chart]
+
+
+@dataclass(frozen=True)
+class DataSheet:
+    """A worksheet with a heading row and nothing else, for filters and pivot tables. `rows` makes its `count` rows."""
+
+    name: str
+    columns: Sequence[Column]
+    count: int
+    rows: Callable[[], Iterable[Sequence[Value]]]
+
+
+@dataclass(frozen=True)
+class Calculator:
+    """A worksheet on which a model's estimates follow the typed drivers.
+
+    `holdings` says what the workbook reveals of the past programmes, and `facts` stand below the table.
+    """
+
+    model: ModelData
+    estimates: Estimates
+    holdings: str
+    confidential: bool
+    facts: Sequence[tuple[str, str]]
+
+
+Block: TypeAlias = Section | Exhibit | Figure | DataSheet | Calculator
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A number for the first screen, with what it is above it and a gloss below."""
+
+    label: str
+    value: str
+    gloss: str = ""
+
+
+@dataclass(frozen=True)
+class Headline:
+    """A page's first screen. `leads` are the answer, set large, and `facts` say how far to trust it."""
+
+    leads: Sequence[Fact] = ()
+    facts: Sequence[Fact] = ()
+    figure: Figure | None = None
+    sentences: Sequence[str] = ()
+    equation: str = ""
+
+    @property
+    def stacked(self) -> bool:
+        """Whether the leads need a row to themselves."""
+        return len(self.leads) != 1 or len(self.leads[0].label) > 44
+
+
+@dataclass(frozen=True)
+class View:
+    """What to read first (`summary`, a sentence a line), and then the evidence.
+
+    A page opens with the `headline` if there is one. `views.view_of` adds the notices and the provenance.
+    """
 
     title: str
     summary: Sequence[str]
-    notices: Sequence[Notice]
-    exhibits: Sequence[Exhibit]
+    blocks: Sequence[Block]
+    headline: Headline | None = None
+    notices: Sequence[Notice] = ()
+    inputs: Sequence[Fingerprint] = ()
+    seed: int | None = None
+    command: str = ""
+
+    def exhibits(self, medium: Medium) -> list[Exhibit]:
+        return [each for each in self.blocks if isinstance(each, Exhibit) and medium in each.media]
+
+    def figures(self) -> Iterator[Figure]:
+        if self.headline and self.headline.figure:
+            yield self.headline.figure
+        yield from (each for each in self.blocks if isinstance(each, Figure))
+
+    def worded(self, wording: Wording) -> "View":
+        """With each mention of an option put as one front end has it."""
+        headline = self.headline or Headline(sentences=self.summary)
+        return replace(
+            self,
+            summary=[worded(each, wording) for each in self.summary],
+            blocks=[each.worded(wording) if isinstance(each, Exhibit) else each for each in self.blocks],
+            headline=replace(
+                headline,
+                facts=[replace(each, gloss=worded(each.gloss, wording)) for each in headline.facts],
+                sentences=[worded(each, wording) for each in headline.sentences],
+            ),
+            notices=[each.worded(wording) for each in self.notices],
+        )
 
 
 def from_columns(

@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from rich.cells import cell_len
 
-from costgrade.core.text import plain
+from costgrade.core.text import strip_controls
 from costgrade.render.blocks import Exhibit
 
 _GAP = "  "
@@ -30,7 +30,7 @@ class _Strip:
 def table_lines(exhibit: Exhibit, width: int) -> Iterator[str]:
     """Text is wrapped only if it must be. Columns that still do not fit go on below, beside the first again."""
     texts = [
-        [plain(column.heading), *(plain(column.show(row[index])) for row in exhibit.rows)]
+        [strip_controls(column.heading), *(strip_controls(column.show(row[index])) for row in exhibit.rows)]
         for index, column in enumerate(exhibit.columns)
     ]
     on_the_left = [column.style == "text" for column in exhibit.columns]

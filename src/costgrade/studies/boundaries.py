@@ -2,21 +2,24 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Annotated, Any
 
 import numpy as np
 
 from costgrade.core.arrays import Floats
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
+from costgrade.core.options import option
 from costgrade.core.place import Place
-from costgrade.core.text import counted, key, listing
+from costgrade.core.progress import Progress
+from costgrade.core.text import key, listing, pluralise
 from costgrade.grading.boundaries import equal_count_cuts
 from costgrade.grading.indicator import Indicator
 from costgrade.grading.scheme import MOST_GRADES, Grade, Scheme
+from costgrade.io.files import InputFile
 from costgrade.io.layout.reader import Source, read_table
 from costgrade.io.layout.table import Table
 from costgrade.io.meaning.grading_sheets import origin_of
-from costgrade.io.meaning.scheme import read_scheme
 from costgrade.io.meaning.scheme_columns import holds_scheme
 from costgrade.io.meaning.subjects import (
     checked_numbers,
@@ -25,7 +28,20 @@ from costgrade.io.meaning.subjects import (
     indicator_headers,
     naming_header,
 )
-from costgrade.studies.result import Result, paths_among
+from costgrade.studies.grading_options import (
+    NotIndicators,
+    SchemeSheet,
+    open_scheme,
+    scheme_input,
+)
+from costgrade.studies.request import (
+    Option,
+    Request,
+    Sheet,
+    documents,
+    table_option,
+)
+from costgrade.studies.result import Result
 
 DEFAULT_GRADES = 5
 
@@ -56,54 +72,81 @@ class BoundariesResult(Result):
         }
 
 
-def derive_boundaries(
-    observed: Source,
-    *,
-    scheme: Source | Scheme | None = None,
-    grades: int | Sequence[str] | None = None,
-    falling: Collection[str] = (),
-    ignore: Collection[str] = (),
-    sheet: str | None = None,
-    scheme_sheet: str | None = None,
-) -> BoundariesResult:
+class BoundariesRequest(Request[BoundariesResult], frozen=True, kw_only=True):
+    study, arguments = "boundaries", ("observed",)
+
+    observed: Annotated[
+        InputFile, table_option("A column of names, then one of observed values for each indicator.")
+    ]
+    grades: Annotated[
+        int | tuple[str, ...] | None,
+        Option(f"How many grades, or their names, lowest first; by default {DEFAULT_GRADES}.", "N|A,B,C"),
+    ] = None
+    falling: Annotated[tuple[str, ...], Option("Columns in which smaller is better.", "COLUMN")] = ()
+    scheme: Annotated[
+        InputFile | None, Option("A scheme to keep, with new boundaries.", "FILE", read=scheme_input)
+    ] = None
+    ignore: NotIndicators = ()
+    sheet: Sheet = None
+    scheme_sheet: SchemeSheet = None
+
+    def compute(self, progress: Progress) -> BoundariesResult:
+        scheme, grades, falling = self.scheme, self.grades, self.falling
+        if scheme is not None and (grades is not None or falling):
+            problem = "A scheme already has its grades and directions."
+            raise CostgradeError(
+                "bad-option", problem, f"Leave out {option('grades')} and {option('falling')}, or the scheme."
+            )
+        base = None if scheme is None else open_scheme(scheme, self.scheme_sheet)
+        table = read_table(self.observed, sheet=self.sheet, suits=lambda table: _holds_values(table, base))
+        ignored = {table.require(name) for name in self.ignore}
+        if base is None:
+            base, columns = _new_scheme(
+                table, _grade_names(grades), {table.require(name) for name in falling}, ignored
+            )
+        else:
+            columns = _known_columns(table, base, ignored)
+        if not columns:
+            remedy = "Give a name column, then a column of observed values for each indicator."
+            raise CostgradeError(
+                "no-indicators", "No column holds an indicator's values.", remedy, table.place()
+            )
+        indicators, counts = list(base.indicators), {}
+        for index, old in enumerate(base.indicators):
+            if old.name in columns:
+                header, values = columns[old.name]
+                values = values[~np.isnan(values)]
+                indicators[index] = new = _recut(old, values, len(base.grades), table.place(header=header))
+                counts[new.name] = tuple(
+                    np.bincount(new.own_grade(values), minlength=len(base.grades)).tolist()
+                )
+        origin = base.origin + origin_of(table)
+        used = {naming_header(table, ignored), *ignored, *(header for header, _ in columns.values())}
+        return BoundariesResult(
+            scheme=replace(base, indicators=tuple(indicators), origin=origin.passed_on(self.paths)),
+            counts=counts,
+            illustrative=origin.illustrative,
+            notices=(
+                *origin.all_notices,
+                *_notices(base, counts, [h for h in table.headers if h not in used]),
+            ),
+            inputs=origin.inputs,
+        )
+
+
+@documents(BoundariesRequest)
+def derive_boundaries(observed: Source, **options: Any) -> BoundariesResult:
     """Cut each column of numbers into groups of equal count, one for each grade.
 
-    `grades` is their number or their names, lowest first, and `falling` names the columns in which smaller
-    is better. Given a `scheme`, both come from it, and only its boundaries change.
+    Returns:
+        A result whose `scheme` has the new boundaries, for `grade` or `save_scheme`.
+
+    Example:
+        >>> observed = {"name": list("ABCD"), "speed": [10, 20, 30, 40]}
+        >>> costgrade.derive_boundaries(observed, grades=["slow", "fast"]).scheme.indicators[0].cuts
+        (25.0,)
     """
-    if scheme is not None and (grades is not None or falling):
-        problem = "A scheme already has its grades and directions."
-        raise CostgradeError("bad-option", problem, "Leave out --grades and --falling, or the scheme.")
-    base = scheme if scheme is None or isinstance(scheme, Scheme) else read_scheme(scheme, sheet=scheme_sheet)
-    table = read_table(observed, sheet=sheet, suits=lambda table: _holds_values(table, base))
-    ignored = {table.require(name) for name in ignore}
-    if base is None:
-        base, columns = _new_scheme(
-            table, _grade_names(grades), {table.require(name) for name in falling}, ignored
-        )
-    else:
-        columns = _known_columns(table, base, ignored)
-    if not columns:
-        remedy = "Give a name column, then a column of observed values for each indicator."
-        raise CostgradeError("no-indicators", "No column holds an indicator's values.", remedy, table.place())
-    indicators, counts = list(base.indicators), {}
-    for index, old in enumerate(base.indicators):
-        if old.name in columns:
-            header, values = columns[old.name]
-            values = values[~np.isnan(values)]
-            indicators[index] = new = _recut(old, values, len(base.grades), table.place(header=header))
-            counts[new.name] = tuple(np.bincount(new.own_grade(values), minlength=len(base.grades)).tolist())
-    origin = base.origin + origin_of(table)
-    used = {naming_header(table, ignored), *ignored, *(header for header, _ in columns.values())}
-    return BoundariesResult(
-        scheme=replace(
-            base, indicators=tuple(indicators), origin=origin.passed_on(paths_among(scheme, observed))
-        ),
-        counts=counts,
-        illustrative=origin.illustrative,
-        notices=(*origin.all_notices, *_notices(base, counts, [h for h in table.headers if h not in used])),
-        inputs=origin.inputs,
-    )
+    return BoundariesRequest.of(observed=observed, **options).run()
 
 
 def _holds_values(table: Table, scheme: Scheme | None) -> bool:
@@ -116,7 +159,7 @@ def _grade_names(grades: int | Sequence[str] | None) -> list[str]:
     grades = DEFAULT_GRADES if grades is None else grades
     if not 2 <= (grades if isinstance(grades, int) else len(grades)) <= MOST_GRADES:
         raise CostgradeError(
-            "bad-grades", f"A scheme has from 2 to {MOST_GRADES} grades.", "Change --grades."
+            "bad-grades", f"A scheme has from 2 to {MOST_GRADES} grades.", f"Change {option('grades')}."
         )
     if isinstance(grades, int):
         units = ["", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"]
@@ -164,8 +207,8 @@ def _recut(indicator: Indicator, values: Floats, grades: int, place: Place) -> I
     if (distinct := len(np.unique(rounded))) < grades:
         raise CostgradeError(
             "too-few-values",
-            f"{indicator.name} has {counted(distinct, 'different value')}, and {grades} grades need {grades}.",
-            "Add observations, use fewer grades, or leave the column out with --ignore.",
+            f"{indicator.name} has {pluralise(distinct, 'different value')}, and {grades} grades need {grades}.",
+            f"Add observations, use fewer grades, or leave the column out with {option('ignore')}.",
             place,
         )
     if indicator.log and values.min() <= 0:

@@ -4,13 +4,13 @@ import math
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Unpack
+from typing import Annotated, Any
 
 import numpy as np
 
-from costgrade.core.arrays import DEFAULT_SEED
 from costgrade.core.errors import CannotFitError, CostgradeError
 from costgrade.core.notices import Notice
+from costgrade.core.options import Message
 from costgrade.core.parameters import describe_parameters
 from costgrade.core.progress import Progress, silent
 from costgrade.core.text import listing
@@ -22,15 +22,27 @@ from costgrade.cost.methods.design import make_design
 from costgrade.cost.methods.fitting import fit_dataset
 from costgrade.cost.methods.recipe import DEFAULT_FORM, GivenPriors, GivenSigns, Recipe, make_recipe
 from costgrade.cost.methods.registry import METHODS
+from costgrade.cost.methods.related import with_groups
 from costgrade.cost.terms import FORMS, Form
 from costgrade.cost.validation.concerns import design_notices
 from costgrade.cost.validation.holdout import Validation, hold_out
-from costgrade.cost.validation.noise import DEFAULT_TRIALS, NoiseTest, check_noise, noise_test
+from costgrade.cost.validation.noise import DEFAULT_TRIALS, NoiseTest, checked_trials, noise_test
 from costgrade.cost.validation.scores import mean_abs_pct_error
 from costgrade.io.layout.reader import Source
-from costgrade.studies.command import command_line
-from costgrade.studies.inputs import TableOptions, read_with_new_rows
-from costgrade.studies.result import Result, paths_among
+from costgrade.studies.fit_request import (
+    MoreRows,
+    MoreRowsSheet,
+    Noise,
+    NoiseTrials,
+    TableRequest,
+)
+from costgrade.studies.request import (
+    Budget,
+    Level,
+    Option,
+    documents,
+)
+from costgrade.studies.result import Result
 
 
 @dataclass(frozen=True)
@@ -73,7 +85,7 @@ class Refusal:
             "form": self.form,
             "validation": None,
             "estimates": [],
-            "reason": self.reason,
+            "reason": Message(self.reason),
         }
 
 
@@ -83,6 +95,11 @@ class Comparison:
 
     trials: tuple[Trial, ...]
     refusals: tuple[Refusal, ...]
+
+    def label(self, entry: Trial | Refusal) -> str:
+        """The method, with its form if several were run."""
+        forms = {trial.form for trial in self.trials} | {refusal.form for refusal in self.refusals}
+        return f"{entry.method} ({entry.form})" if len(forms) > 1 else entry.method
 
     def records(self) -> list[dict[str, object]]:
         return [*(trial.record() for trial in self.trials), *(refusal.record() for refusal in self.refusals)]
@@ -104,63 +121,65 @@ class CompareResult(Result):
         }
 
 
+class CompareRequest(TableRequest[CompareResult], frozen=True, kw_only=True):
+    study = "compare"
+
+    methods: Annotated[
+        tuple[str, ...], Option("The methods to run. By default all.", "NAME", tuple(METHODS))
+    ] = ()
+    form: Annotated[tuple[str, ...], Option("The forms to run them in.", None, FORMS)] = (DEFAULT_FORM,)
+    new: MoreRows = None
+    new_sheet: MoreRowsSheet = None
+    level: Level = DEFAULT_LEVEL
+    budget: Budget = None
+    noise: Noise = None
+    noise_trials: NoiseTrials = None
+
+    def compute(self, progress: Progress) -> CompareResult:
+        check_level(self.level)
+        check_budget(self.budget)
+        trials = checked_trials(self.noise, self.noise_trials)
+        recipes, unsuited = recipes_for(
+            self.methods, self.form, self.parameters, self.signs, self.priors, self.seed
+        )
+        programmes = self.read(recipes, self.new, self.new_sheet)
+        past = with_groups(programmes.past)
+        recipes = [recipe.for_dataset(past) for recipe in recipes]
+        comparison = run_comparison(
+            past,
+            programmes.new,
+            recipes,
+            self.level,
+            self.budget,
+            progress,
+            noise=self.noise,
+            noise_trials=trials,
+        )
+        return CompareResult(
+            past=past,
+            new=programmes.new,
+            comparison=replace(comparison, refusals=(*comparison.refusals, *unsuited)),
+            notices=(*_shared_notices(comparison, past), *programmes.notices),
+            inputs=programmes.inputs,
+            seed=self.seed,
+        )
+
+
+@documents(CompareRequest)
 def compare(
-    table: Source,
-    new: Source | None = None,
-    *,
-    methods: str | Sequence[str] = (),
-    form: str | Sequence[str] = DEFAULT_FORM,
-    parameters: Mapping[str, object] | None = None,
-    signs: GivenSigns | None = None,
-    priors: GivenPriors | None = None,
-    level: float = DEFAULT_LEVEL,
-    budget: float | None = None,
-    noise: float | None = None,
-    noise_trials: int = DEFAULT_TRIALS,
-    seed: int = DEFAULT_SEED,
-    progress: Progress = silent,
-    **options: Unpack[TableOptions],
+    table: Source, new: Source | None = None, *, progress: Progress = silent, **options: Any
 ) -> CompareResult:
-    """Run `methods` (by default all) in one form or several. A parameter goes to each method that has it."""
-    check_level(level)
-    check_budget(budget)
-    check_noise(noise, noise_trials)
-    methods, forms = ([given] if isinstance(given, str) else given for given in (methods, form))
-    recipes, unsuited = recipes_for(methods, forms, parameters or {}, signs, priors, seed)
-    programmes = read_with_new_rows(table, new, options, recipes)
-    recipes = [recipe.for_dataset(programmes.past) for recipe in recipes]
-    comparison = run_comparison(
-        programmes.past,
-        programmes.new,
-        recipes,
-        level,
-        budget,
-        progress,
-        noise=noise,
-        noise_trials=noise_trials,
-    )
-    fitting = {"methods": methods, "form": forms, "parameters": parameters, "signs": signs, "priors": priors}
-    testing = {"noise": noise, "noise_trials": None if noise is None else noise_trials}
-    return CompareResult(
-        past=programmes.past,
-        new=programmes.new,
-        comparison=replace(comparison, refusals=(*comparison.refusals, *unsuited)),
-        notices=(*_shared_notices(comparison, programmes.past), *programmes.notices),
-        inputs=programmes.inputs,
-        sources=paths_among(table, new, options.get("index")),
-        seed=seed,
-        command=command_line(
-            "compare",
-            programmes.inputs[0],
-            new=new,
-            level=level,
-            budget=budget,
-            seed=seed,
-            **fitting,
-            **testing,
-            **options,
-        ),
-    )
+    """Put methods through the same validation. A parameter goes to each method that has it.
+
+    Returns:
+        A result whose `comparison.trials` run from the smallest held-out error to the largest.
+
+    Example:
+        >>> result = costgrade.compare("uav_programmes.csv", methods=["bayes", "analogy"])
+        >>> [trial.method for trial in result.comparison.trials]
+        ['bayes', 'analogy']
+    """
+    return CompareRequest.of(table=table, new=new, **options).run(progress)
 
 
 def recipes_for(
@@ -218,7 +237,7 @@ def run_comparison(
             seconds = time.perf_counter() - started
             estimates = estimate_rows(model, new, level, budget)
         except CannotFitError as error:
-            refusals.append(Refusal(name, form, str(error)))
+            refusals.append(Refusal(name, form, error.text))
             continue
         validation = hold_out(fitted, level, step)
         if validation.failed_folds == validation.folds:
@@ -245,7 +264,7 @@ def _shared_notices(comparison: Comparison, past: Dataset) -> list[Notice]:
     for trial in comparison.trials:
         own = (*trial.validation.notices, *(() if trial is best else trial.estimates.notices))
         notices += [
-            Notice(notice.code, f"{trial.method}: {notice.message}")
+            Notice(notice.code, f"{trial.method}: {notice.text}")
             for notice in own
             if notice.code in ("failed-folds", "unusable-estimate")
         ]

@@ -1,10 +1,9 @@
 """The main job: fit, validate, and estimate the new rows."""
 
-from dataclasses import asdict, dataclass
-from dataclasses import replace as replace_fields
-from typing import Unpack
+from dataclasses import asdict, dataclass, replace
+from typing import Annotated, Any
 
-from msgspec.structs import replace
+import msgspec
 
 from costgrade.core.progress import Progress, silent
 from costgrade.cost.dataset import Dataset
@@ -16,16 +15,26 @@ from costgrade.cost.methods.registry import METHODS
 from costgrade.cost.methods.workings import Workings
 from costgrade.cost.validation.concerns import concerns, fit_notices
 from costgrade.cost.validation.holdout import Validation, hold_out
-from costgrade.cost.validation.noise import DEFAULT_TRIALS, NoiseTest, check_noise, noise_test
+from costgrade.cost.validation.noise import NoiseTest, checked_trials, noise_test
 from costgrade.cost.validation.stability import Stability, affordable_resamples, bootstrap_selection
 from costgrade.cost.validation.statistics import Statistics, statistics_of
 from costgrade.io.layout.reader import Source
-from costgrade.studies.command import command_line
 from costgrade.studies.compare import Comparison, run_comparison
-from costgrade.studies.inputs import FitOptions, prepare
+from costgrade.studies.fit_request import (
+    FitRequest,
+    MoreRows,
+    MoreRowsSheet,
+    Noise,
+    NoiseTrials,
+)
 from costgrade.studies.model import CostModel
 from costgrade.studies.predict import Prediction, model_record
-from costgrade.studies.result import paths_among
+from costgrade.studies.request import (
+    Budget,
+    Level,
+    Option,
+    documents,
+)
 
 # Warnings that travel with a saved model. None of them names a programme or gives its cost.
 _CAVEATS = frozenset(
@@ -56,11 +65,11 @@ class EstimateResult(Prediction):
     @property
     def model(self) -> CostModel:
         """To save, or to estimate other rows with no refit."""
-        return CostModel(self.fitted, self.notices, sources=self.sources)
+        return CostModel(self.model_data, self.notices, sources=self.protected_paths)
 
     def _content(self) -> dict[str, object]:
         model = {
-            **model_record(self.fitted),
+            **model_record(self.model_data),
             "excluded": self.past.excluded,
             "statistics": asdict(self.statistics),
             "workings": self.workings,
@@ -78,63 +87,75 @@ class EstimateResult(Prediction):
         }
 
 
-def estimate(
-    table: Source,
-    new: Source | None = None,
-    *,
-    level: float = DEFAULT_LEVEL,
-    budget: float | None = None,
-    noise: float | None = None,
-    noise_trials: int = DEFAULT_TRIALS,
-    compare: bool = False,
-    progress: Progress = silent,
-    **options: Unpack[FitOptions],
-) -> EstimateResult:
-    """Estimate the rows of `table` that have no cost, and those of `new`.
+class EstimateRequest(FitRequest[EstimateResult], frozen=True, kw_only=True):
+    study = "estimate"
 
-    `noise` adds the noise test, as a share of each column's range. `compare` adds the other methods.
+    new: MoreRows = None
+    new_sheet: MoreRowsSheet = None
+    level: Level = DEFAULT_LEVEL
+    budget: Budget = None
+    noise: Noise = None
+    noise_trials: NoiseTrials = None
+    compare: Annotated[bool, Option("Run the other methods too.")] = False
+
+    def compute(self, progress: Progress) -> EstimateResult:
+        level, budget = self.level, self.budget
+        check_level(level)
+        check_budget(budget)
+        trials = checked_trials(self.noise, self.noise_trials)
+        programmes, recipe = self.prepare(self.new, self.new_sheet)
+        fitted, rows = fit_dataset(programmes.past, recipe), programmes.new
+        past = replace(programmes.past, groups=fitted.design.dataset.groups)
+        estimates = estimate_rows(fitted.model, rows, level, budget)
+        validation = hold_out(fitted, level, progress)
+        statistics = statistics_of(fitted, level)
+        stability = None
+        if recipe.method.select:
+            stability = bootstrap_selection(fitted.design, recipe, affordable_resamples(fitted.design))
+        about_fit = (
+            *validation.notices,
+            *fit_notices(fitted),
+            *concerns(fitted, statistics, validation, stability),
+        )
+        return EstimateResult(
+            model_data=msgspec.structs.replace(
+                fitted.model,
+                held_out_error=validation.scores.mean_abs_pct_error,
+                caveats={notice.code: notice.text for notice in about_fit if notice.code in _CAVEATS},
+            ),
+            estimates=estimates,
+            past=past,
+            validation=validation,
+            statistics=statistics,
+            workings=fitted.fit.workings,
+            stability=stability,
+            noise=None
+            if self.noise is None
+            else noise_test(fitted, validation, rows, self.noise, trials, progress),
+            comparison=run_comparison(past, rows, _rivals(recipe), level, budget, progress)
+            if self.compare
+            else None,
+            notices=(*estimates.notices, *about_fit, *programmes.notices),
+            inputs=programmes.inputs,
+            seed=recipe.seed,
+        )
+
+
+@documents(EstimateRequest)
+def estimate(
+    table: Source, new: Source | None = None, *, progress: Progress = silent, **options: Any
+) -> EstimateResult:
+    """Fit past programmes, validate the fit, and estimate the new ones.
+
+    Returns:
+        A result with the arrays `point`, `lower` and `upper`, the fitted `model`, its `validation` and `statistics`.
+
+    Example:
+        >>> result = costgrade.estimate("uav_programmes.csv", budget=2.5)
+        >>> result.names, result.point.round(2), result.budget_confidence.round(2)
+        (('K',), array([2.04]), array([0.79]))
     """
-    check_level(level)
-    check_budget(budget)
-    check_noise(noise, noise_trials)
-    programmes, recipe = prepare(table, options, new)
-    fitted, rows = fit_dataset(programmes.past, recipe), programmes.new
-    past = replace_fields(programmes.past, groups=fitted.design.dataset.groups)
-    estimates = estimate_rows(fitted.model, rows, level, budget)
-    validation = hold_out(fitted, level, progress)
-    statistics = statistics_of(fitted, level)
-    stability = None
-    if recipe.method.select:
-        stability = bootstrap_selection(fitted.design, recipe, affordable_resamples(fitted.design))
-    about_fit = (
-        *validation.notices,
-        *fit_notices(fitted),
-        *concerns(fitted, statistics, validation, stability),
-    )
-    options |= {"method": recipe.method.name, "form": recipe.form, "seed": recipe.seed}
-    testing = {"noise": noise, "noise_trials": None if noise is None else noise_trials, "compare": compare}
-    return EstimateResult(
-        fitted=replace(
-            fitted.model,
-            held_out_error=validation.scores.mean_abs_pct_error,
-            caveats={notice.code: notice.message for notice in about_fit if notice.code in _CAVEATS},
-        ),
-        estimates=estimates,
-        past=past,
-        validation=validation,
-        statistics=statistics,
-        workings=fitted.fit.workings,
-        stability=stability,
-        noise=None if noise is None else noise_test(fitted, validation, rows, noise, noise_trials, progress),
-        comparison=run_comparison(past, rows, _rivals(recipe), level, budget, progress) if compare else None,
-        sources=paths_among(table, new, options.get("index")),
-        notices=(*estimates.notices, *about_fit, *programmes.notices),
-        inputs=programmes.inputs,
-        seed=recipe.seed,
-        command=command_line(
-            "estimate", programmes.inputs[0], new=new, level=level, budget=budget, **testing, **options
-        ),
-    )
+    return EstimateRequest.of(table=table, new=new, **options).run(progress)
 
 
 def _rivals(recipe: Recipe) -> list[Recipe]:

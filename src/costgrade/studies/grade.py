@@ -1,17 +1,19 @@
 """Grade subjects against a scheme."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
+from msgspec import field
 
 from costgrade.core.arrays import DEFAULT_SEED, Bools
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
 from costgrade.core.parameters import Parameters, parse_parameters
-from costgrade.core.text import counted, listing
+from costgrade.core.progress import Progress
+from costgrade.core.text import listing, pluralise
 from costgrade.grading.assess import Assessment, assess, trial_weights
 from costgrade.grading.lifts import find_lifts
 from costgrade.grading.ordinal import OrdinalParameters
@@ -19,51 +21,68 @@ from costgrade.grading.registry import DEFAULT_RULE, RULES, find_rule
 from costgrade.grading.rule import UNDECIDED
 from costgrade.grading.scheme import Scheme
 from costgrade.grading.subjects import Subjects
+from costgrade.io.files import InputFile
 from costgrade.io.layout.reader import Source
-from costgrade.io.meaning.scheme import read_scheme
 from costgrade.io.meaning.subjects import read_subjects
-from costgrade.studies.command import command_line
 from costgrade.studies.grade_result import GradeResult
-from costgrade.studies.result import paths_among
+from costgrade.studies.grading_options import (
+    NotIndicators,
+    RuleName,
+    SchemeInput,
+    SchemeSheet,
+    open_scheme,
+    subjects_input,
+)
+from costgrade.studies.request import Option, Request, Seed, Settings, Sheet, documents
 
 WEIGHT_CHANGE = 0.25
 _NAMES_SHOWN = 5
 
 
-def grade(
-    scheme: Source | Scheme,
-    subjects: Source | Subjects,
-    *,
-    rule: str = DEFAULT_RULE,
-    parameters: Mapping[str, object] | None = None,
-    compare: bool = False,
-    weight_change: float = WEIGHT_CHANGE,
-    ignore: Collection[str] = (),
-    sheet: str | None = None,
-    scheme_sheet: str | None = None,
-    seed: int = DEFAULT_SEED,
-) -> GradeResult:
-    """Grade each row of `subjects`. Both tables may be paths or data frames.
+class GradeRequest(Request[GradeResult], frozen=True, kw_only=True):
+    study, arguments = "grade", ("scheme", "subjects")
 
-    `compare` adds every other rule's grade. Stability is tried with each weight moved by up to
-    `weight_change`. `ignore` names columns of `subjects` that are not indicators.
+    scheme: SchemeInput
+    subjects: Annotated[
+        InputFile,
+        Option(
+            "A column of names, then one for each indicator; or a result's subjects.", read=subjects_input
+        ),
+    ]
+    rule: RuleName = DEFAULT_RULE
+    parameters: Settings = field(default_factory=dict)
+    compare: Annotated[bool, Option("Show every rule's grade side by side.")] = False
+    explain: Annotated[tuple[str, ...], Option("Subjects to explain in full.", "NAME")] = ()
+    weight_change: Annotated[float, Option("How far each weight may move when testing a grade.")] = (
+        WEIGHT_CHANGE
+    )
+    ignore: NotIndicators = ()
+    sheet: Sheet = None
+    scheme_sheet: SchemeSheet = None
+    seed: Seed = DEFAULT_SEED
+
+    def compute(self, progress: Progress) -> GradeResult:
+        scheme, subjects = open_scheme(self.scheme, self.scheme_sheet), getattr(self.subjects, "value", None)
+        if not isinstance(subjects, Subjects):
+            subjects = read_subjects(self.subjects, scheme, sheet=self.sheet, ignore=self.ignore)
+        choices = self.options("rule", "parameters", "compare", "weight_change", "seed")
+        return replace(
+            grade_subjects(scheme, subjects, **choices), to_explain=tuple(map(subjects.find, self.explain))
+        )
+
+
+@documents(GradeRequest)
+def grade(scheme: Source | Scheme, subjects: Source | Subjects, **options: Any) -> GradeResult:
+    """Grade each subject against a scheme.
+
+    Returns:
+        A result with each subject's grade in `grades`, and `explain(name)` for the reasons.
+
+    Example:
+        >>> costgrade.grade("odas_illustrative_weighted.csv", "odas_illustrative_uavs.csv").grades
+        ('III', 'II', 'I')
     """
-    sources = paths_among(scheme, subjects)
-    if not isinstance(scheme, Scheme):
-        scheme = read_scheme(scheme, sheet=scheme_sheet)
-    if not isinstance(subjects, Subjects):
-        subjects = read_subjects(subjects, scheme, sheet=sheet, ignore=ignore)
-    choices: dict[str, Any] = {
-        "rule": rule,
-        "parameters": parameters,
-        "compare": compare,
-        "weight_change": weight_change,
-        "seed": seed,
-    }
-    result = grade_subjects(scheme, subjects, **choices)
-    files = (*scheme.origin.inputs[:1], *subjects.origin.inputs[:1])
-    reading = {"ignore": list(ignore), "sheet": sheet, "scheme_sheet": scheme_sheet}
-    return replace(result, sources=sources, command=command_line("grade", *files, **choices, **reading))
+    return GradeRequest.of(scheme=scheme, subjects=subjects, **options).run()
 
 
 def grade_subjects(
@@ -140,7 +159,7 @@ def _beyond_the_ends(result: GradeResult) -> Iterator[Notice]:
         count = int(beyond.sum())
         yield Notice(
             "beyond-scheme",
-            f"The scheme's start or end is passed by {counted(count, 'value')}: "
+            f"The scheme's start or end is passed by {pluralise(count, 'value')}: "
             f"{'; '.join(shown)}{'; and more' if count > len(shown) else ''}. Check the units.",
             place=result.subjects.place(*cells[0][:2]),
         )

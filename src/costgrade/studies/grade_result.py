@@ -29,7 +29,7 @@ class GradeResult(Result):
     """Methods take a subject by its row or its name.
 
     `values` is (subjects, indicators) in the scheme's order. Only the ordinal rule has `lifts`.
-    `compared` holds every rule's assessment when a comparison was asked for.
+    `compared` holds every rule's assessment when a comparison was asked for, and `to_explain` the rows to show in full.
     """
 
     scheme: Scheme
@@ -42,10 +42,7 @@ class GradeResult(Result):
     lifts: Lifts | None
     compared: Mapping[str, Assessment]
     illustrative: bool
-
-    @property
-    def study(self) -> str:
-        return "grade"
+    to_explain: tuple[int, ...] = ()
 
     @cached_property
     def grades(self) -> tuple[str | None, ...]:

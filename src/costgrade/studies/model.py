@@ -1,61 +1,59 @@
 """The fitted model as users hold it."""
 
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Unpack
+from typing import Any
 
 from costgrade.core.notices import Notice
 from costgrade.core.provenance import Fingerprint
+from costgrade.core.threads import one_blas_thread
 from costgrade.cost import equation
-from costgrade.cost.estimates import estimate_rows
 from costgrade.cost.forecast import DEFAULT_LEVEL
 from costgrade.cost.methods.fitting import fit_dataset
-from costgrade.cost.model import Model
+from costgrade.cost.model import ModelData
 from costgrade.cost.validation.concerns import fit_notices
-from costgrade.io.files import FilePath, Upload, check_outputs, write_files
+from costgrade.io.files import FilePath, HeldInput, InputFile, check_outputs, read_file, write_files
 from costgrade.io.layout.reader import Source
-from costgrade.io.meaning.programmes import NewRows, read_new_rows
-from costgrade.io.models import encode_model, read_model, saving_notices
-from costgrade.studies.command import command_line
-from costgrade.studies.inputs import FitOptions, prepare
-from costgrade.studies.predict import Prediction, standing_notices
-from costgrade.studies.result import paths_among
+from costgrade.io.models import MOST_MODEL_BYTES, encode_model, read_model, saving_notices
+from costgrade.studies.fit_request import FitRequest
+from costgrade.studies.predict import Prediction, PredictRequest, standing_notices
+from costgrade.studies.request import documents
 
 _UNSAVED = Fingerprint("model.json", "")
 
 
 @dataclass(frozen=True, repr=False)
 class CostModel:
-    """A fitted cost model. `notices` says what to know about it, `sources` what it was fitted on, and `file` where
-    it was loaded from, if anywhere.
+    """A fitted cost model, from `fit`, `load` or a result's `model`.
+
+    Attributes:
+        notices: What to know about the fit.
+        equation: The equation, as text.
+        intercept: Its constant, which is the multiplier in the power form. None if there is no equation.
+        coefficients: Its slopes by term. A logged driver's is its exponent.
     """
 
-    fitted: Model
+    model_data: ModelData
     notices: tuple[Notice, ...] = ()
     fingerprint: Fingerprint = _UNSAVED
     sources: tuple[Path, ...] = ()
-    file: tuple[Path, ...] = ()
+    loaded_from: tuple[Path, ...] = ()
 
     def __repr__(self) -> str:
-        return f"<{self.fitted.method} model: {self.equation}>"
-
-    @property
-    def behind_results(self) -> tuple[Path, ...]:
-        """The files that no result of this model may replace."""
-        return (*self.sources, *self.file)
+        return f"<{self.model_data.method} model: {self.equation}>"
 
     @property
     def equation(self) -> str:
-        return equation.equation_text(self.fitted)
+        return equation.equation_text(self.model_data)
 
     @property
     def intercept(self) -> float | None:
-        return equation.intercept(self.fitted)
+        return equation.intercept(self.model_data)
 
     @property
     def coefficients(self) -> dict[str, float]:
-        return equation.coefficients(self.fitted)
+        return equation.coefficients(self.model_data)
 
     def predict(
         self,
@@ -65,47 +63,82 @@ class CostModel:
         budget: float | None = None,
         sheet: str | None = None,
     ) -> Prediction:
-        """Estimate every row of `new`, whose columns are matched by name."""
-        found = self.read(new, sheet)
-        source = found.table.fingerprint
-        estimates = estimate_rows(self.fitted, found.rows, level, budget)
-        return Prediction(
-            fitted=self.fitted,
-            estimates=estimates,
-            notices=(*estimates.notices, *found.notices),
-            inputs=(self.fingerprint, source),
-            sources=(*self.behind_results, *paths_among(new)),
-            command=command_line(
-                "predict", self.fingerprint, source, level=level, budget=budget, sheet=sheet
-            ),
-        )
+        """Estimate new programmes, with no refit.
 
-    def read(self, new: Source, sheet: str | None = None) -> NewRows:
-        """New rows in this model's drivers, with the notices of both the table and the model."""
-        found = read_new_rows(new, self.fitted.driver_kinds, sheet=sheet, domain=self.fitted.domain)
-        return replace(found, notices=(*found.notices, *standing_notices(self.fitted)))
+        Args:
+            new: The rows to estimate. Columns are matched by name, and an empty cell is inferred.
+            level: The share of outcomes that a range should hold.
+            budget: Give the chance that this much is enough.
+            sheet: The worksheet to read.
+
+        Returns:
+            A result with `names` and the arrays `point`, `lower`, `upper` and `budget_confidence`.
+
+        Example:
+            >>> found = costgrade.load("uav_model.json").predict("uav_new_design.csv", level=0.9)
+            >>> bool(found.lower[0] < found.point[0] < found.upper[0])
+            True
+        """
+        return PredictRequest.of(model=self, new=new, level=level, budget=budget, sheet=sheet).run()
 
     def save(self, path: FilePath) -> None:
-        """Write versioned JSON. Warns if the method is made of the training rows, so that the file holds them."""
+        """Write the model as versioned JSON, with a Python warning if past programmes can be read from it.
+
+        Args:
+            path: Where to write. It may not be the table that the model was fitted on.
+
+        Example:
+            >>> costgrade.fit("uav_programmes.csv").save("model.json")
+        """
         check_outputs([(path, ".json")], self.sources)
-        write_files({path: encode_model(self.fitted)})
-        for notice in saving_notices(self.fitted):
+        write_files({path: encode_model(self.model_data)})
+        for notice in saving_notices(self.model_data):
             warnings.warn(notice.message, stacklevel=2)
 
-
-def fit(table: Source, **options: Unpack[FitOptions]) -> CostModel:
-    """Fit a model, doing only the work that predicting needs. `estimate` validates it too."""
-    programmes, recipe = prepare(table, options)
-    fitted = fit_dataset(programmes.past, recipe)
-    notices = (*programmes.notices, *fit_notices(fitted))
-    return CostModel(fitted.model, notices, sources=paths_among(table, options.get("index")))
-
-
-def load(path: FilePath | Upload) -> CostModel:
-    """Open a saved model."""
-    model, fingerprint = read_model(path)
-    return CostModel(model, standing_notices(model), fingerprint, file=paths_among(path))
+    def as_input(self) -> InputFile:
+        """The model as a request holds it."""
+        name = self.fingerprint.name
+        return HeldInput(
+            name,
+            b"",
+            paths=(*self.sources, *self.loaded_from),
+            value=(self.model_data, self.fingerprint),
+            encode=lambda: InputFile(name, encode_model(self.model_data)),
+        )
 
 
-def as_model(model: CostModel | FilePath | Upload) -> CostModel:
-    return model if isinstance(model, CostModel) else load(model)
+@documents(FitRequest)
+def fit(table: Source, **options: Any) -> CostModel:
+    """Fit a model, doing only the work that predicting needs. `estimate` validates it too.
+
+    Returns:
+        The fitted model.
+
+    Example:
+        >>> model = costgrade.fit("uav_programmes.csv", drivers=["takeoff_mass_kg"], method="ols")
+        >>> round(model.coefficients["takeoff_mass_kg"], 2)
+        0.36
+    """
+    request: FitRequest[Any] = FitRequest.of(table=table, **options)
+    programmes, recipe = request.prepare()
+    with one_blas_thread():
+        fitted = fit_dataset(programmes.past, recipe)
+        return CostModel(fitted.model, (*programmes.notices, *fit_notices(fitted)), sources=request.paths)
+
+
+def load(path: FilePath | InputFile) -> CostModel:
+    """Open a saved model.
+
+    Args:
+        path: A file written by any release of costgrade.
+
+    Returns:
+        The model, which estimates exactly as it did when it was saved.
+
+    Example:
+        >>> len(costgrade.load("uav_model.json").coefficients)
+        6
+    """
+    file = read_file(path, MOST_MODEL_BYTES)
+    model, fingerprint = read_model(file)
+    return CostModel(model, standing_notices(model), fingerprint, loaded_from=getattr(file, "paths", ()))

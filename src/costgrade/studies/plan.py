@@ -1,7 +1,7 @@
 """From a plan's entries to elements that can be simulated."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -11,15 +11,15 @@ import numpy as np
 from costgrade.core.arrays import Floats
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
-from costgrade.core.provenance import Fingerprint
-from costgrade.core.text import listing, spelling
+from costgrade.core.text import listing, match_name
 from costgrade.cost.dataset import Money
 from costgrade.cost.estimates import estimate_rows
-from costgrade.cost.model import Model
+from costgrade.cost.model import ModelData
+from costgrade.io.files import InputFile, read_file
 from costgrade.io.formats.cells import is_missing
 from costgrade.io.formats.units import without_year
 from costgrade.io.meaning.money import stated_prices
-from costgrade.io.models import read_model
+from costgrade.io.models import MOST_MODEL_BYTES, read_model
 from costgrade.io.plans import ElementEntry, Plan, convert_entry
 from costgrade.programme.elements import Element, ModelledElement, StatedElement
 from costgrade.programme.simulation import conflicting
@@ -34,32 +34,38 @@ class ResolvedPlan:
     elements: list[Element]
     correlations: Floats
     money: Money
-    model_files: dict[Path, Fingerprint]
     notices: tuple[Notice, ...]
 
 
-def resolve(plan: Plan, folder: Path) -> ResolvedPlan:
-    """Models are found relative to `folder`."""
+def read_models(plan: Plan, folder: Path) -> dict[str, InputFile]:
+    """The files of the plan's models, which it names relative to `folder`."""
+    files: dict[str, InputFile] = {}
+    for entry in plan.elements:
+        try:
+            if entry.model is not None and entry.model not in files:
+                files[entry.model] = read_file(folder / entry.model, MOST_MODEL_BYTES)
+        except CostgradeError as error:
+            raise error.within(f"Element '{entry.name}'", plan.place) from error
+    return files
+
+
+def resolve(plan: Plan, files: Mapping[str, InputFile]) -> ResolvedPlan:
+    """`files` are those of `read_models`."""
     elements: list[Element] = []
-    opened: dict[Path, tuple[Model, Fingerprint]] = {}
+    opened: dict[str, ModelData] = {}
     notices: list[Notice] = []
     for entry in plan.elements:
         try:
             if entry.model is None:
                 elements.append(_stated(entry, plan))
                 continue
-            path = folder / entry.model
-            opened[path] = opened.get(path) or read_model(path)
-            elements.append(element := _modelled(entry, opened[path][0], plan))
+            opened[entry.model] = opened.get(entry.model) or read_model(files[entry.model])[0]
+            elements.append(element := _modelled(entry, opened[entry.model], plan))
             notices += _model_notices(element)
         except CostgradeError as error:
-            where = "" if error.place in (None, plan.place) else f"{error.place}: "
-            problem = f"Element '{entry.name}': {where}{error.problem}"
-            raise CostgradeError(error.code, problem, error.remedy, plan.place) from error
+            raise error.within(f"Element '{entry.name}'", plan.place) from error
     money = _one_money(plan, elements)
-    notices += _unstated_money(elements, money)
-    files = {path: fingerprint for path, (_, fingerprint) in opened.items()}
-    return ResolvedPlan(elements, _correlations(plan), money, files, tuple(notices))
+    return ResolvedPlan(elements, _correlations(plan), money, (*notices, *_unstated_money(elements, money)))
 
 
 def _triangle(value: object, name: str, plan: Plan) -> Triangle:
@@ -81,10 +87,10 @@ def _stated(entry: ElementEntry, plan: Plan) -> StatedElement:
     return StatedElement(entry.name, cost)
 
 
-def _modelled(entry: ElementEntry, model: Model, plan: Plan) -> ModelledElement:
+def _modelled(entry: ElementEntry, model: ModelData, plan: Plan) -> ModelledElement:
     numbers, categories = {}, {}
     for name, value in entry.drivers.items():
-        driver = spelling(name, model.domain)
+        driver = match_name(name, model.domain)
         if driver not in model.domain:
             known = f"It needs {listing(model.drivers) or 'none'}."
             raise CostgradeError("unknown-driver", f"its model has no driver '{name}'.", known)
@@ -96,7 +102,7 @@ def _modelled(entry: ElementEntry, model: Model, plan: Plan) -> ModelledElement:
             continue
         if driver in model.labels:
             label = convert_entry(value, str, driver, plan.place)
-            categories[driver] = spelling(label, model.labels[driver])
+            categories[driver] = match_name(label, model.labels[driver])
         else:
             numbers[driver] = _triangle(value, driver, plan)
     return ModelledElement(entry.name, model, numbers, categories)
@@ -112,7 +118,7 @@ def _model_notices(element: ModelledElement) -> Iterator[Notice]:
     yield from (notice for notice in likely.notices if notice.code != "range-reaches-zero")
     yield from (notice for notice in ends.notices if notice.code not in said)
     for notice in standing_notices(element.model):
-        yield Notice(notice.code, f"{element.name}: {notice.message}", notice.severity)
+        yield Notice(notice.code, f"{element.name}: {notice.text}", notice.severity)
 
 
 def _one_money(plan: Plan, elements: list[Element]) -> Money:
@@ -127,7 +133,7 @@ def _one_money(plan: Plan, elements: list[Element]) -> Money:
         prices[who] = Money(None, money.base_year, money.then_year)
         prices[f"the unit of {who}"] = stated_prices([money.unit or "", header])
     prices = {who: money for who, money in prices.items() if money.prices}
-    remedy = "Bring every cost to one --base-year."
+    remedy = "Bring every cost to one base year."
     agreed = _agreed(prices, "mixed-dollar-years", "dollar years", remedy, plan) or Money()
     units = {who: bare for who, money, _ in stated if (bare := without_year(money.unit or ""))}
     unit = _agreed(units, "mixed-units", "units", "Give every cost in one unit, spelt one way.", plan)

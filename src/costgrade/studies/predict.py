@@ -1,23 +1,39 @@
 """Estimates from a model that is already fitted."""
 
-from dataclasses import dataclass
+import os
+from dataclasses import dataclass, replace
+from typing import Annotated, Protocol, TypeAlias, cast
 
 from costgrade.core.arrays import Floats
 from costgrade.core.notices import Notice
-from costgrade.core.text import counted, listing
+from costgrade.core.progress import Progress
+from costgrade.core.provenance import Fingerprint
+from costgrade.core.text import listing, pluralise
 from costgrade.cost.equation import coefficients, equation_text, intercept
-from costgrade.cost.estimates import Estimates
-from costgrade.cost.model import Model
+from costgrade.cost.estimates import Estimates, estimate_rows
+from costgrade.cost.forecast import DEFAULT_LEVEL
+from costgrade.cost.model import ModelData
 from costgrade.cost.predictors import Triad
+from costgrade.io.files import FilePath, HeldInput, InputFile, read_file
 from costgrade.io.meaning.money import then_year_notice
+from costgrade.io.meaning.programmes import NewRows, read_new_rows
+from costgrade.io.models import MOST_MODEL_BYTES, read_model
+from costgrade.studies.request import (
+    Budget,
+    Level,
+    Option,
+    Request,
+    Sheet,
+    table_option,
+)
 from costgrade.studies.result import Result
 
 
 @dataclass(frozen=True, kw_only=True)
 class Prediction(Result):
-    """The arrays have a value for each row, NaN where the equation gives no usable cost."""
+    """Estimates for new rows. The arrays have a value for each, NaN where the equation gives no usable cost."""
 
-    fitted: Model
+    model_data: ModelData
     estimates: Estimates
 
     @property
@@ -41,10 +57,64 @@ class Prediction(Result):
         return self.estimates.budget_confidence
 
     def _content(self) -> dict[str, object]:
-        return {"model": model_record(self.fitted), "estimates": self.estimates.records()}
+        return {"model": model_record(self.model_data), "estimates": self.estimates.records()}
 
 
-def model_record(model: Model) -> dict[str, object]:
+class _HoldsModel(Protocol):
+    def as_input(self) -> InputFile: ...
+
+
+def _model_input(model: FilePath | InputFile | _HoldsModel) -> InputFile:
+    return (
+        read_file(model, MOST_MODEL_BYTES)
+        if isinstance(model, str | os.PathLike | InputFile)
+        else model.as_input()
+    )
+
+
+ModelInput: TypeAlias = Annotated[
+    InputFile, Option("A fitted model, or the file it was saved in.", read=_model_input)
+]
+NewRowsInput: TypeAlias = Annotated[
+    InputFile, table_option("The rows to estimate. Columns are matched by name.")
+]
+
+
+class PredictRequest(Request[Prediction], frozen=True, kw_only=True):
+    study, arguments = "predict", ("model", "new")
+
+    model: ModelInput
+    new: NewRowsInput
+    level: Level = DEFAULT_LEVEL
+    budget: Budget = None
+    sheet: Sheet = None
+
+    def compute(self, progress: Progress) -> Prediction:
+        model, fingerprint = open_model(self.model)
+        found = read_rows_for(model, self.new, self.sheet)
+        estimates = estimate_rows(model, found.rows, self.level, self.budget)
+        notices = (*estimates.notices, *found.notices)
+        return Prediction(
+            model_data=model, estimates=estimates, notices=notices, inputs=(fingerprint, self.new.fingerprint)
+        )
+
+
+def open_model(file: InputFile) -> tuple[ModelData, Fingerprint]:
+    """A request's model, which is read unless the caller gave it ready-made."""
+    return (
+        cast(tuple[ModelData, Fingerprint], file.value)
+        if isinstance(file, HeldInput) and file.value
+        else read_model(file)
+    )
+
+
+def read_rows_for(model: ModelData, new: InputFile, sheet: str | None) -> NewRows:
+    """New rows in the model's drivers, with the notices of both the table and the model."""
+    found = read_new_rows(new, model.driver_kinds, sheet=sheet, domain=model.domain)
+    return replace(found, notices=(*found.notices, *standing_notices(model)))
+
+
+def model_record(model: ModelData) -> dict[str, object]:
     return {
         "method": model.method,
         "form": model.form,
@@ -65,7 +135,7 @@ def model_record(model: Model) -> dict[str, object]:
     }
 
 
-def standing_notices(model: Model) -> tuple[Notice, ...]:
+def standing_notices(model: ModelData) -> tuple[Notice, ...]:
     """What was said when the model was fitted, and must be said wherever it is used."""
     notices = [Notice(code, message) for code, message in model.caveats.items()]
     if model.money.then_year:
@@ -75,8 +145,8 @@ def standing_notices(model: Model) -> tuple[Notice, ...]:
     return tuple(notices)
 
 
-def exclusions(model: Model) -> str:
+def exclusions(model: ModelData) -> str:
     """How many programmes were excluded, or which if the model knows. Nothing if there were none."""
     return listing(model.excluded, 50) or (
-        counted(model.excluded_count, "programme") if model.excluded_count else ""
+        pluralise(model.excluded_count, "programme") if model.excluded_count else ""
     )

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,18 +10,24 @@ from numpy.typing import NDArray
 from costgrade.core.arrays import Floats
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
+from costgrade.core.progress import Progress
 from costgrade.cost.assumptions import assumed_values
 from costgrade.cost.dataset import Rows
 from costgrade.cost.domain import Choices
 from costgrade.cost.estimates import Estimates, estimate_rows
 from costgrade.cost.forecast import DEFAULT_LEVEL
-from costgrade.cost.model import Model
-from costgrade.io.files import FilePath, Upload
+from costgrade.cost.model import ModelData
+from costgrade.io.files import FilePath, InputFile
 from costgrade.io.layout.reader import Source
-from costgrade.studies.command import command_line
-from costgrade.studies.model import CostModel, as_model
-from costgrade.studies.predict import Prediction
-from costgrade.studies.result import paths_among
+from costgrade.studies.model import CostModel
+from costgrade.studies.predict import ModelInput, NewRowsInput, Prediction, open_model, read_rows_for
+from costgrade.studies.request import (
+    Level,
+    Option,
+    Request,
+    Sheet,
+    documents,
+)
 
 DEFAULT_STEP = 0.10
 MOST_ROWS = 1000
@@ -66,53 +72,62 @@ class SensitivityResult(Prediction):
         }
 
 
-def sensitivity(
-    model: CostModel | FilePath | Upload,
-    new: Source,
-    *,
-    step: float = DEFAULT_STEP,
-    level: float = DEFAULT_LEVEL,
-    sheet: str | None = None,
-) -> SensitivityResult:
-    """Move each driver by `step` of its value (a date by one year), and across its past range."""
-    if not 0 < step < 1:
-        raise CostgradeError(
-            "bad-step", f"The step must lie between 0 and 1, not {step:g}.", "For ±10%, give 0.1."
-        )
-    saved = as_model(model)
-    found = saved.read(new, sheet)
-    rows, notices, source = found.rows, found.notices, found.table.fingerprint
-    if len(rows) > MOST_ROWS:
-        raise CostgradeError(
-            "too-many-rows",
-            f"Sensitivity takes at most {MOST_ROWS:,} rows; there are {len(rows):,}.",
-            "Give fewer.",
-        )
-    estimates = estimate_rows(saved.fitted, rows, level)
-    z, _ = saved.fitted.complete(rows)
-    by_driver = [_effects(saved.fitted, estimates, z, driver, step) for driver in saved.fitted.drivers]
-    effects = [
-        sorted((effects[row] for effects in by_driver), key=lambda effect: -effect.swing)
-        for row in range(len(rows))
-    ]
-    if any(math.isnan(e.cost_at_low + e.cost_at_high) for effects in by_driver for e in effects):
-        message = (
-            "At the end of some driver's range the equation gives no usable cost, so none is shown there."
-        )
-        notices += (Notice("unusable-estimate", message),)
-    return SensitivityResult(
-        fitted=saved.fitted,
-        estimates=estimates,
-        step=step,
-        effects=effects,
-        notices=(*estimates.notices, *notices),
-        inputs=(saved.fingerprint, source),
-        sources=(*saved.behind_results, *paths_among(new)),
-        command=command_line("sensitivity", saved.fingerprint, source, step=step, level=level, sheet=sheet),
+class SensitivityRequest(Request[SensitivityResult], frozen=True, kw_only=True):
+    study, arguments = "sensitivity", ("model", "new")
+
+    model: ModelInput
+    new: NewRowsInput
+    step: Annotated[float, Option("The share by which each driver moves. A date moves by one year.")] = (
+        DEFAULT_STEP
     )
+    level: Level = DEFAULT_LEVEL
+    sheet: Sheet = None
+
+    def compute(self, progress: Progress) -> SensitivityResult:
+        if not 0 < self.step < 1:
+            problem = f"The step must lie between 0 and 1, not {self.step:g}."
+            raise CostgradeError("bad-step", problem, "For ±10%, give 0.1.")
+        model, fingerprint = open_model(self.model)
+        found = read_rows_for(model, self.new, self.sheet)
+        rows, notices = found.rows, found.notices
+        if len(rows) > MOST_ROWS:
+            problem = f"Sensitivity takes at most {MOST_ROWS:,} rows; there are {len(rows):,}."
+            raise CostgradeError("too-many-rows", problem, "Give fewer.")
+        estimates, (z, _) = estimate_rows(model, rows, self.level), model.complete(rows)
+        by_driver = [_effects(model, estimates, z, driver, self.step) for driver in model.drivers]
+        if any(math.isnan(e.cost_at_low + e.cost_at_high) for effects in by_driver for e in effects):
+            message = (
+                "At the end of some driver's range the equation gives no usable cost, so none is shown there."
+            )
+            notices += (Notice("unusable-estimate", message),)
+        return SensitivityResult(
+            model_data=model,
+            estimates=estimates,
+            step=self.step,
+            effects=[
+                sorted((effects[row] for effects in by_driver), key=lambda effect: -effect.swing)
+                for row in range(len(rows))
+            ],
+            notices=(*estimates.notices, *notices),
+            inputs=(fingerprint, self.new.fingerprint),
+        )
 
 
-def _effects(model: Model, estimates: Estimates, z: Floats, driver: str, step: float) -> list[Effect]:
+@documents(SensitivityRequest)
+def sensitivity(model: CostModel | FilePath | InputFile, new: Source, **options: Any) -> SensitivityResult:
+    """Move each driver by a step, and across its past range, while the others stay as they are.
+
+    Returns:
+        The estimates, and `effects`: for each row, its drivers from the widest `swing` in cost to the narrowest.
+
+    Example:
+        >>> costgrade.sensitivity("uav_model.json", "uav_new_design.csv").effects[0][0].driver
+        'takeoff_mass_kg'
+    """
+    return SensitivityRequest.of(model=model, new=new, **options).run()
+
+
+def _effects(model: ModelData, estimates: Estimates, z: Floats, driver: str, step: float) -> list[Effect]:
     """`z` holds the rows' terms. What was assumed for a gap stays as it is while another driver moves."""
     rows, extent = estimates.rows, model.domain[driver]
     count = len(rows)
@@ -150,7 +165,7 @@ def _effects(model: Model, estimates: Estimates, z: Floats, driver: str, step: f
     return [Effect(driver, *fields) for fields in zip(*columns, strict=True)]
 
 
-def _costs(model: Model, z: Floats, driver: str, values: NDArray[Any]) -> Floats:
+def _costs(model: ModelData, z: Floats, driver: str, values: NDArray[Any]) -> Floats:
     names = ("",) * len(z)
     moved = (
         Rows(names, categories={driver: values}) if driver in model.labels else Rows(names, {driver: values})

@@ -1,26 +1,28 @@
 """Cost against capability, for candidate designs."""
 
-from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from typing import Annotated, Any
 
 import numpy as np
+from msgspec import field
 
 from costgrade.core.arrays import DEFAULT_SEED, Bools, Floats
+from costgrade.core.progress import Progress
 from costgrade.cost.estimates import estimate_rows
 from costgrade.cost.forecast import DEFAULT_LEVEL
 from costgrade.grading.assess import Standing
 from costgrade.grading.registry import DEFAULT_RULE
 from costgrade.grading.rule import UNDECIDED
-from costgrade.io.files import FilePath, Upload
+from costgrade.grading.scheme import Scheme
+from costgrade.io.files import FilePath, InputFile
 from costgrade.io.layout.reader import Source
-from costgrade.io.meaning.scheme import read_scheme
 from costgrade.io.meaning.subjects import subjects_in
-from costgrade.studies.command import command_line
 from costgrade.studies.grade import grade_subjects
 from costgrade.studies.grade_result import GradeResult
-from costgrade.studies.model import CostModel, as_model
-from costgrade.studies.predict import Prediction, model_record
-from costgrade.studies.result import paths_among
+from costgrade.studies.grading_options import NotIndicators, RuleName, SchemeInput, SchemeSheet, open_scheme
+from costgrade.studies.model import CostModel
+from costgrade.studies.predict import ModelInput, Prediction, model_record, open_model, read_rows_for
+from costgrade.studies.request import Budget, Level, Request, Seed, Settings, Sheet, documents, table_option
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,53 +55,70 @@ class TradeResult(Prediction):
             "cheapest": {
                 grade: None if row is None else self.names[row] for grade, row in self.cheapest.items()
             },
-            "model": model_record(self.fitted),
+            "model": model_record(self.model_data),
             "rule": self.grading.rule,
             "illustrative": self.grading.illustrative,
         }
 
 
+class TradeRequest(Request[TradeResult], frozen=True, kw_only=True):
+    study, arguments = "trade", ("model", "scheme", "candidates")
+
+    model: ModelInput
+    scheme: SchemeInput
+    candidates: Annotated[
+        InputFile, table_option("A row for each design, with its drivers and its indicators.")
+    ]
+    level: Level = DEFAULT_LEVEL
+    budget: Budget = None
+    rule: RuleName = DEFAULT_RULE
+    parameters: Settings = field(default_factory=dict)
+    ignore: NotIndicators = ()
+    sheet: Sheet = None
+    scheme_sheet: SchemeSheet = None
+    seed: Seed = DEFAULT_SEED
+
+    def compute(self, progress: Progress) -> TradeResult:
+        (model, fingerprint), scheme = open_model(self.model), open_scheme(self.scheme, self.scheme_sheet)
+        found = read_rows_for(model, self.candidates, self.sheet)
+        expected = [*model.domain, model.cost_name, *map(found.table.require, self.ignore)]
+        subjects = subjects_in(found.table, scheme, expected=expected)
+        estimates = estimate_rows(
+            model, replace(found.rows, names=tuple(subjects.names)), self.level, self.budget
+        )
+        grading = grade_subjects(scheme, subjects, **self.options("rule", "parameters", "seed"))
+        standing, grades = grading.assessment.overall, scheme.grade_names
+        return TradeResult(
+            model_data=model,
+            estimates=estimates,
+            grading=grading,
+            efficient=_efficient(estimates.point, *_capability(standing, len(grades))),
+            cheapest={
+                grade: _cheapest(estimates.point, standing.lowest >= rank)
+                for rank, grade in enumerate(grades)
+            },
+            notices=tuple(dict.fromkeys((*grading.notices, *estimates.notices, *found.notices))),
+            inputs=(fingerprint, *scheme.origin.inputs[:1], self.candidates.fingerprint),
+            seed=self.seed,
+        )
+
+
+@documents(TradeRequest)
 def trade(
-    model: CostModel | FilePath | Upload,
-    scheme: Source,
-    candidates: Source,
-    *,
-    level: float = DEFAULT_LEVEL,
-    budget: float | None = None,
-    rule: str = DEFAULT_RULE,
-    parameters: Mapping[str, object] | None = None,
-    ignore: Collection[str] = (),
-    sheet: str | None = None,
-    scheme_sheet: str | None = None,
-    seed: int = DEFAULT_SEED,
+    model: CostModel | FilePath | InputFile, scheme: Source | Scheme, candidates: Source, **options: Any
 ) -> TradeResult:
-    """Each row of `candidates` has both the model's drivers and the scheme's indicators."""
-    saved, criteria = as_model(model), read_scheme(scheme, sheet=scheme_sheet)
-    found = saved.read(candidates, sheet)
-    expected = [*saved.fitted.domain, saved.fitted.cost_name, *map(found.table.require, ignore)]
-    subjects = subjects_in(found.table, criteria, expected=expected)
-    estimates = estimate_rows(saved.fitted, replace(found.rows, names=tuple(subjects.names)), level, budget)
-    grading = grade_subjects(criteria, subjects, rule=rule, parameters=parameters, seed=seed)
-    standing, grades = grading.assessment.overall, criteria.grade_names
-    cheapest = {
-        grade: _cheapest(estimates.point, standing.lowest >= rank) for rank, grade in enumerate(grades)
-    }
-    inputs = (saved.fingerprint, criteria.origin.inputs[0], found.table.fingerprint)
-    costing = {"level": level, "budget": budget, "sheet": sheet, "scheme_sheet": scheme_sheet}
-    return TradeResult(
-        fitted=saved.fitted,
-        estimates=estimates,
-        grading=grading,
-        efficient=_efficient(estimates.point, *_capability(standing, len(grades))),
-        cheapest=cheapest,
-        notices=tuple(dict.fromkeys((*grading.notices, *estimates.notices, *found.notices))),
-        inputs=inputs,
-        sources=(*saved.behind_results, *paths_among(scheme, candidates)),
-        seed=seed,
-        command=command_line(
-            "trade", *inputs, **costing, rule=rule, parameters=parameters, ignore=list(ignore), seed=seed
-        ),
-    )
+    """Set cost against grade for candidate designs.
+
+    Returns:
+        The estimates, with the candidates' `grading`, which are `efficient`, and the `cheapest` at each grade.
+
+    Example:
+        >>> files = "uav_model.json", "odas_illustrative_weighted.csv", "odas_illustrative_candidates.csv"
+        >>> result = costgrade.trade(*files)
+        >>> bool(result.efficient[result.cheapest["III"]])
+        True
+    """
+    return TradeRequest.of(model=model, scheme=scheme, candidates=candidates, **options).run()
 
 
 def _capability(standing: Standing, grades: int) -> tuple[Floats, Floats]:

@@ -2,22 +2,38 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
+from typing import Annotated, Any
 
 import numpy as np
 
 from costgrade.core.arrays import Floats
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
-from costgrade.core.text import counted, listing
+from costgrade.core.options import option
+from costgrade.core.progress import Progress
+from costgrade.core.text import listing, pluralise
 from costgrade.grading.scheme import Scheme
 from costgrade.grading.subjects import Subjects
 from costgrade.grading.weights import FEWEST_SUBJECTS, Consensus, Panel, consensus, entropy
+from costgrade.io.files import InputFile
 from costgrade.io.layout.reader import Source
 from costgrade.io.meaning.panel import read_panel
-from costgrade.io.meaning.scheme import read_scheme
 from costgrade.io.meaning.subjects import read_subjects
 from costgrade.studies.grade_result import weights_document
-from costgrade.studies.result import Result, paths_among
+from costgrade.studies.grading_options import (
+    NotIndicators,
+    SchemeInput,
+    SchemeSheet,
+    open_scheme,
+)
+from costgrade.studies.request import (
+    Option,
+    Request,
+    Sheet,
+    documents,
+    table_option,
+)
+from costgrade.studies.result import Result
 
 
 @dataclass(frozen=True)
@@ -51,51 +67,65 @@ class WeightsResult(Result):
         }
 
 
-def derive_weights(
-    scheme: Source | Scheme,
-    *,
-    panel: Source | None = None,
-    data: Source | None = None,
-    ignore: Collection[str] = (),
-    sheet: str | None = None,
-    scheme_sheet: str | None = None,
-    panel_sheet: str | None = None,
-) -> WeightsResult:
-    """Weigh what the `panel` rates by its ratings, and indicators by their entropy in `data`.
+class WeightsRequest(Request[WeightsResult], frozen=True, kw_only=True):
+    study, arguments = "weights", ("scheme",)
+
+    scheme: SchemeInput
+    panel: Annotated[InputFile | None, table_option("Experts' ratings of what matters.")] = None
+    data: Annotated[InputFile | None, table_option("Three or more subjects, for entropy weights.")] = None
+    ignore: NotIndicators = ()
+    sheet: Sheet = None
+    scheme_sheet: SchemeSheet = None
+    panel_sheet: Annotated[str | None, Option("The worksheet that holds the ratings.", "NAME")] = None
+
+    def compute(self, progress: Progress) -> WeightsResult:
+        panel, data = self.panel, self.data
+        if panel is None and data is None:
+            raise CostgradeError(
+                "nothing-to-weigh",
+                "There is nothing to derive weights from.",
+                f"Give a panel's ratings with {option('panel')}, a table of subjects with {option('data')}, or both.",
+            )
+        original = open_scheme(self.scheme, self.scheme_sheet)
+        ratings = Panel((), {}) if panel is None else read_panel(panel, original, sheet=self.panel_sheet)
+        views = {key: consensus(given) for key, given in ratings.ratings.items()}
+        weights, notices = _from_panel(original, views)
+        origin = original.origin + ratings.origin
+        entropies: dict[str, float] = {}
+        if data is not None:
+            rated = _reweighted(original, weights)
+            subjects = read_subjects(data, rated, sheet=self.sheet, ignore=self.ignore)
+            origin += subjects.origin
+            entropies = _entropies(rated, subjects)
+            weights = _with_entropy(rated, entropies, rated_nodes=views)
+            notices += _entropy_notices(rated, subjects, weights)
+        return WeightsResult(
+            scheme=replace(_reweighted(original, weights), origin=origin.passed_on(self.paths)),
+            original=original,
+            experts=_experts(ratings, views),
+            consensus=views,
+            entropies=entropies,
+            illustrative=origin.illustrative,
+            notices=(*origin.all_notices, *notices),
+            inputs=origin.inputs,
+        )
+
+
+@documents(WeightsRequest)
+def derive_weights(scheme: Source | Scheme, **options: Any) -> WeightsResult:
+    """Weigh what a panel rates by its ratings, and indicators by their entropy in data.
 
     An indicator that has both takes their product. Whatever has neither keeps its weight.
+
+    Returns:
+        A result whose `scheme` has the new weights, for `grade` or `save_scheme`.
+
+    Example:
+        >>> result = costgrade.derive_weights("odas_illustrative_scheme.csv", panel="odas_illustrative_panel.csv")
+        >>> costgrade.grade(result.scheme, "odas_illustrative_uavs.csv").grades
+        ('III', 'II', 'I')
     """
-    if panel is None and data is None:
-        raise CostgradeError(
-            "nothing-to-weigh",
-            "There is nothing to derive weights from.",
-            "Give a panel's ratings (--panel), a table of subjects (--data), or both.",
-        )
-    original = scheme if isinstance(scheme, Scheme) else read_scheme(scheme, sheet=scheme_sheet)
-    ratings = Panel((), {}) if panel is None else read_panel(panel, original, sheet=panel_sheet)
-    views = {key: consensus(given) for key, given in ratings.ratings.items()}
-    weights, notices = _from_panel(original, views)
-    origin = original.origin + ratings.origin
-    entropies: dict[str, float] = {}
-    if data is not None:
-        rated = _reweighted(original, weights)
-        subjects = read_subjects(data, rated, sheet=sheet, ignore=ignore)
-        origin += subjects.origin
-        entropies = _entropies(rated, subjects)
-        weights = _with_entropy(rated, entropies, rated_nodes=views)
-        notices += _entropy_notices(rated, subjects, weights)
-    return WeightsResult(
-        scheme=replace(
-            _reweighted(original, weights), origin=origin.passed_on(paths_among(scheme, panel, data))
-        ),
-        original=original,
-        experts=_experts(ratings, views),
-        consensus=views,
-        entropies=entropies,
-        illustrative=origin.illustrative,
-        notices=(*origin.all_notices, *notices),
-        inputs=origin.inputs,
-    )
+    return WeightsRequest.of(scheme=scheme, **options).run()
 
 
 def _reweighted(scheme: Scheme, weights: Floats) -> Scheme:
@@ -132,7 +162,7 @@ def _entropies(scheme: Scheme, subjects: Subjects) -> dict[str, float]:
         if len(known) < FEWEST_SUBJECTS:
             raise CostgradeError(
                 "too-few-subjects",
-                f"{indicator.name} has {counted(len(known), 'value')}, and entropy weights need "
+                f"{indicator.name} has {pluralise(len(known), 'value')}, and entropy weights need "
                 f"{FEWEST_SUBJECTS} or more.",
                 "Add subjects, or use a panel alone.",
                 subjects.columns.get(indicator.name),

@@ -1,13 +1,18 @@
-"""Results as sentences and tables, shared by the terminal, pages and workbooks."""
+"""One view for each study: its sentences, tables and charts, in order."""
 
-from collections.abc import Callable, Sequence
-from importlib import import_module
+from dataclasses import replace
 
-from costgrade.render.blocks import Layout
+from costgrade.core.options import Wording, in_python
+from costgrade.render.blocks import View
+from costgrade.studies.registry import STUDIES, load_part
 from costgrade.studies.result import Result
 
 
-def layout_of(result: Result, explain: Sequence[int | str] = ()) -> Layout:
-    """`explain` is for a grading, and chooses the subjects to explain in full."""
-    lay_out: Callable[..., Layout] = import_module(f"{__name__}.{result.study}").layout
-    return lay_out(result, explain) if explain else lay_out(result)
+def view_of(result: Result, wording: Wording = in_python) -> View:
+    """The view of any study's `result`, with options named in one front end's `wording`."""
+    assert result.request, "a result is shown as the study that was asked for"
+    view: View = load_part(STUDIES[result.request.study].view)(result)
+    provenance = replace(
+        view, notices=result.notices, inputs=result.inputs, seed=result.seed, command=result.command
+    )
+    return provenance.worded(wording)

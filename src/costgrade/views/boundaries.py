@@ -1,23 +1,23 @@
 """Grade boundaries derived from observed values."""
 
-from costgrade.core.text import counted, listing
-from costgrade.render.blocks import Column, Exhibit, Layout, Value
+from costgrade.core.text import listing, pluralise
+from costgrade.render.blocks import Column, Exhibit, Section, Value, View
 from costgrade.studies.boundaries import BoundariesResult
 from costgrade.views.scheme import cuts_exhibit, titled
 
 
-def layout(result: BoundariesResult) -> Layout:
+def view(result: BoundariesResult) -> View:
     names = result.scheme.grade_names
     rows: list[list[Value]] = [[indicator, *counts] for indicator, counts in result.counts.items()]
     columns = [Column("Indicator"), *(Column(name, "count") for name in names)]
-    return Layout(
-        titled(f"Grade boundaries for {counted(len(rows), 'indicator')}", result.illustrative),
+    return View(
+        titled(f"Grade boundaries for {pluralise(len(rows), 'indicator')}", result.illustrative),
         [
             f"The cuts share the observed values as evenly as they can among grades {listing(names)}.",
             "They describe these subjects, not a requirement: review them before you grade with them.",
         ],
-        result.notices,
         [
+            Section("Boundaries"),
             cuts_exhibit(result.scheme, detail=False),
             Exhibit("counts", "Observed values in each grade", columns, rows),
         ],

@@ -1,59 +1,84 @@
 """Methods side by side."""
 
 from collections.abc import Iterator
+from functools import partial
 
-from costgrade.core.text import counted, number, percent
+from costgrade.core.text import number, percent, pluralise
 from costgrade.cost.dataset import Money
-from costgrade.render.blocks import Column, Exhibit, Layout, Value
-from costgrade.studies.compare import CompareResult, Comparison, Refusal, Trial
-from costgrade.views.data import data_exhibits
-from costgrade.views.noise import noise_exhibits
-from costgrade.views.predict import MOST_IN_SUMMARY, in_money
+from costgrade.render.blocks import (
+    Block,
+    Column,
+    Exhibit,
+    Fact,
+    Figure,
+    Headline,
+    Section,
+    Value,
+    View,
+)
+from costgrade.studies.compare import CompareResult, Comparison
+from costgrade.views.charts import accuracy
+from costgrade.views.data import data_blocks
+from costgrade.views.facts import MOST_IN_SUMMARY, in_money, unit_and_year
+from costgrade.views.noise import noise_blocks
+from costgrade.views.validate import held_out_figure
 
 
-def layout(result: CompareResult) -> Layout:
-    comparison = result.comparison
-    summary = ["No method can run on this table."]
-    if comparison.trials:
-        best = comparison.trials[0]
-        summary = [
-            f"{label(best, comparison)} missed least on unseen programmes: "
-            f"{number(best.validation.scores.mean_abs_pct_error, 3)}% on average, against "
-            f"{number(best.validation.baseline.mean_abs_pct_error, 3)}% with no driver.",
-            f"Among {counted(len(result.past), 'programme')}{in_money(result.past.money)}, a small lead is luck, and "
-            "the winner's error is flattered by having been picked. Leave the default only for a clear reason.",
-        ]
-    return Layout(
-        f"Methods compared: {result.inputs[0].name}",
-        summary,
-        result.notices,
-        [*comparison_exhibits(comparison, result.past.money), *data_exhibits(result.past, result.new)],
+def view(result: CompareResult) -> View:
+    comparison, past, title = result.comparison, result.past, f"Methods compared: {result.inputs[0].name}"
+    data = data_blocks(past, result.new)
+    if not comparison.trials:
+        return View(
+            title, ["No method can run on this table."], [*comparison_blocks(comparison, past.money), *data]
+        )
+    best = comparison.trials[0]
+    name, error, baseline = (
+        comparison.label(best),
+        percent(best.validation.scores.mean_abs_pct_error / 100),
+        percent(best.validation.baseline.mean_abs_pct_error / 100),
+    )
+    summary = [
+        f"{name} missed least on unseen programmes: {error} on average, against {baseline} with no driver.",
+        f"Among {pluralise(len(past), 'programme')}{in_money(past.money)}, a small lead is luck, and "
+        "the winner's error is flattered by having been picked. Leave the default only for a clear reason.",
+    ]
+    facts = [
+        Fact("With no driver", baseline, "the error that a method must beat"),
+        Fact("Compared", pluralise(len(comparison.trials), "method"), "all validated in the same way"),
+        Fact("Based on", pluralise(len(past), "programme"), unit_and_year(past.money, past.cost_name)),
+    ]
+    lead = Fact(f"Missed least: {name}", error, "on unseen programmes")
+    blocks = comparison_blocks(comparison, past.money, held_out_figure(best.validation, past.money, name))
+    return View(
+        title, summary, [*blocks, *data], Headline([lead], facts, methods_figure(comparison), summary)
     )
 
 
-def label(entry: Trial | Refusal, comparison: Comparison) -> str:
-    """The method, with its form if several were run."""
-    forms = {trial.form for trial in comparison.trials} | {refusal.form for refusal in comparison.refusals}
-    return f"{entry.method} ({entry.form})" if len(forms) > 1 else entry.method
+def methods_figure(comparison: Comparison, used: str | None = None) -> Figure:
+    return Figure("methods", partial(accuracy.methods, comparison, used))
 
 
-def comparison_exhibits(comparison: Comparison, money: Money) -> Iterator[Exhibit]:
-    trials = comparison.trials
-    if trials:
+def comparison_blocks(comparison: Comparison, money: Money, *figures: Figure) -> Iterator[Block]:
+    """The `figures` stand before the scores, if any method ran."""
+    yield Section("Methods compared")
+    if trials := comparison.trials:
+        yield from figures
         yield _scores(comparison)
     if comparison.refusals:
-        rows = [(label(refusal, comparison), refusal.reason) for refusal in comparison.refusals]
-        yield Exhibit("refusals", "Methods that cannot run", [Column("Method"), Column("Why")], rows)
+        rows = [(comparison.label(refusal), refusal.reason) for refusal in comparison.refusals]
+        yield Exhibit(
+            "refusals", "Methods that cannot run", [Column("Method"), Column("Why", message=True)], rows
+        )
     if not trials:
         return
     if len(trials[0].estimates):
         yield _estimates(comparison, money)
-    if noise := {label(trial, comparison): trial.noise for trial in trials if trial.noise}:
-        yield from noise_exhibits(noise)
-    equations = [(label(trial, comparison), trial.equation) for trial in trials]
+    equations = [(comparison.label(trial), trial.equation) for trial in trials]
     yield Exhibit(
         "equations", "Each method's model", [Column("Method"), Column("Model")], equations, detail=True
     )
+    if noise := {comparison.label(trial): trial.noise for trial in trials if trial.noise}:
+        yield from noise_blocks(noise)
 
 
 def _scores(comparison: Comparison) -> Exhibit:
@@ -61,7 +86,7 @@ def _scores(comparison: Comparison) -> Exhibit:
     shown = first.estimates.rows.names[:MOST_IN_SUMMARY]
     rows: list[list[Value]] = [
         [
-            label(trial, comparison),
+            comparison.label(trial),
             trial.validation.scores.mean_abs_pct_error / 100,
             trial.validation.scores.median_abs_pct_error / 100,
             trial.fitted_mean_abs_pct_error / 100,
@@ -103,7 +128,7 @@ def _estimates(comparison: Comparison, money: Money) -> Exhibit:
             rows.append(
                 [
                     name,
-                    label(trial, comparison),
+                    comparison.label(trial),
                     found.point[row],
                     found.lower[row],
                     found.upper[row],

@@ -5,11 +5,18 @@ from collections.abc import Iterator
 
 from costgrade.core.text import listing
 from costgrade.cost.dataset import Dataset, Rows
-from costgrade.render.blocks import Column, Exhibit, Value, from_columns
-from costgrade.views.predict import in_money
+from costgrade.render.blocks import (
+    Block,
+    Column,
+    Section,
+    Value,
+    from_columns,
+)
+from costgrade.views.facts import in_money
 
 
-def data_exhibits(past: Dataset, new: Rows) -> Iterator[Exhibit]:
+def data_blocks(past: Dataset, new: Rows) -> Iterator[Block]:
+    yield Section("Data")
     yield from_columns(
         "data",
         f"Past programmes{in_money(past.money)}",

@@ -1,42 +1,64 @@
 """An estimate, with the evidence for it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from costgrade.render.blocks import Exhibit, Layout
+from costgrade.core.text import listing
+from costgrade.render.blocks import Block, Section, View
 from costgrade.studies.estimate import EstimateResult
-from costgrade.views.compare import comparison_exhibits
-from costgrade.views.data import data_exhibits
-from costgrade.views.noise import noise_exhibits
-from costgrade.views.predict import estimate_exhibits, estimate_sentences, model_exhibits, model_sentences
-from costgrade.views.statistics import coefficients_exhibit, statistics_exhibits
-from costgrade.views.validate import by_programme, scores_exhibit, validation_sentence
-from costgrade.views.workings import stability_exhibit, workings_exhibits
+from costgrade.views.compare import comparison_blocks, methods_figure
+from costgrade.views.data import data_blocks
+from costgrade.views.noise import noise_blocks
+from costgrade.views.predict import (
+    CONFIDENTIAL,
+    calculator,
+    estimate_blocks,
+    estimate_headline,
+    estimate_sentences,
+    model_blocks,
+    model_sentences,
+)
+from costgrade.views.statistics import coefficients_exhibit, statistics_blocks
+from costgrade.views.validate import by_programme, held_out_figure, scores_exhibit, validation_sentence
+from costgrade.views.workings import stability_blocks, workings_blocks
 
 
-def layout(result: EstimateResult) -> Layout:
-    model = result.fitted
-    summary = [
-        *estimate_sentences(result.estimates, model.money),
+def view(result: EstimateResult) -> View:
+    model, held_out, headline = (
+        result.model_data,
         validation_sentence(result.validation),
-        *model_sentences(model),
+        estimate_headline(result),
+    )
+    summary = [*estimate_sentences(result.estimates, model.money), held_out, *model_sentences(model)]
+    # With no estimate to draw, the page leads with the held-out ones.
+    figure = headline.figure or held_out_figure(result.validation, model.money)
+    blocks = [
+        *calculator(result, CONFIDENTIAL, held_out, listing(result.past.excluded, 50)),
+        *_evidence(result, draw_held_out=headline.figure is not None),
     ]
-    return Layout(f"Cost estimate: {result.inputs[0].name}", summary, result.notices, list(_exhibits(result)))
+    headline = replace(headline, figure=figure, sentences=[held_out, *headline.sentences])
+    return View(f"Cost estimate: {result.inputs[0].name}", summary, blocks, headline)
 
 
-def _exhibits(result: EstimateResult) -> Iterator[Exhibit]:
-    model = result.fitted
-    yield from estimate_exhibits(result.estimates, model)
-    yield from model_exhibits(model)
+def _evidence(result: EstimateResult, *, draw_held_out: bool) -> Iterator[Block]:
+    model = result.model_data
+    yield from estimate_blocks(result.estimates, model)
+    yield from model_blocks(model)
     if result.statistics.coefficients:
         yield coefficients_exhibit(result)
-    yield from workings_exhibits(result.workings)
+    yield from workings_blocks(result.workings, result.past)
     if result.stability:
-        yield stability_exhibit(result.stability)
-    yield from data_exhibits(result.past, result.estimates.rows)
-    yield from statistics_exhibits(result)
+        yield from stability_blocks(result.stability)
+    yield from data_blocks(result.past, result.estimates.rows)
+    yield from statistics_blocks(result)
+    yield Section("Validation")
+    if draw_held_out:
+        yield held_out_figure(result.validation, model.money)
     yield scores_exhibit(result.validation, model.method)
     yield by_programme(result.validation)
     if result.noise:
-        yield from noise_exhibits({model.method: result.noise})
+        yield from noise_blocks({model.method: result.noise})
     if result.comparison:
-        yield from comparison_exhibits(result.comparison, model.money)
+        yield from comparison_blocks(
+            result.comparison, model.money, methods_figure(result.comparison, model.method)
+        )

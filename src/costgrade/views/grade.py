@@ -1,15 +1,32 @@
 """Grades, how close each call was, and what would change it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from costgrade.core.text import counted, listing, number, percent
+from costgrade.core.options import option
+from costgrade.core.text import listing, number, percent, pluralise
 from costgrade.grading.assess import WEIGHT_TRIALS
 from costgrade.grading.explanation import Explanation, GroupGrade
 from costgrade.grading.registry import DEFAULT_RULE, RULES
-from costgrade.render.blocks import Column, Exhibit, Layout, Value, from_columns
+from costgrade.render.blocks import (
+    Block,
+    Column,
+    Exhibit,
+    Fact,
+    Figure,
+    Headline,
+    Section,
+    Value,
+    View,
+    from_columns,
+)
 from costgrade.studies.grade_result import GradeResult
+from costgrade.views.charts import clouds, grades
+from costgrade.views.charts.bars import MOST_ROWS, left_out
+from costgrade.views.grade_sheets import data_sheets
 from costgrade.views.scheme import cuts_exhibit, titled, weights_exhibit
 
 MOST_EXPLAINED = 5
@@ -20,34 +37,99 @@ _CLOSEST = 10
 _LIFTS_SHOWN = 5
 
 
-def layout(result: GradeResult, explain: Sequence[int | str] = ()) -> Layout:
-    """`explain` chooses the subjects to explain in full, by row or by name."""
-    count = len(result.subjects)
-    rows = rows_to_explain(result, explain)
+def view(result: GradeResult) -> View:
+    count, scheme = len(result.subjects), result.scheme
+    rows = list(dict.fromkeys(result.to_explain or range(count if count <= MOST_EXPLAINED else 0)))
     explained = {row: result.explain(row) for row in rows}
     summary = [sentence for row, each in explained.items() for sentence in _sentences(result, row, each)]
     if len(explained) < count:
         summary.insert(0, _tally(result))
     if not explained:
-        summary.append("For the reasons behind one subject's grade, add --explain NAME.")
-    exhibits = [
-        *_grades(result),
+        summary.append(f"For the reasons behind one subject's grade, name it with {option('explain')}.")
+    drawn, tables = rows[: len(grades.SUBJECT_MARKERS)], list(_grades(result))
+    blocks = [
+        *data_sheets(result, tables[0].note),
+        Section("Grades"),
+        *(
+            [Figure("all-shares", partial(grades.shares, result, range(count)))]
+            * (len(drawn) < count <= MOST_ROWS)
+        ),
+        *_not_in_workbook(tables),
         *_rules(result),
-        *_profile(result, list(explained.values())),
-        *(exhibit for row, each in explained.items() for exhibit in _lifts(result, row, each)),
+        Section("Capabilities"),
+        *([Figure("profile", partial(grades.profile, result, drawn))] * bool(drawn and scheme.group_nodes)),
+        *_not_in_workbook(_profile(result, list(explained.values()))),
+        Section("Next grade"),
+        *_not_in_workbook(
+            exhibit for row, each in explained.items() for exhibit in _lifts(result, row, each)
+        ),
+        Section("Scheme"),
         *_levels(result),
-        weights_exhibit(result.scheme, detail=len(result.scheme.nodes) > 12),
-        *_values(result, rows),
-        cuts_exhibit(result.scheme, detail=True),
+        Figure("weights", partial(grades.weights, scheme)),
+        weights_exhibit(scheme, detail=len(scheme.nodes) > 12),
+        *_not_in_workbook(_values(result, rows)),
+        cuts_exhibit(scheme, detail=True),
+        *_galleries(result, drawn),
     ]
-    title = titled(f"Grades of {counted(count, 'subject')}, by the {result.rule} rule", result.illustrative)
-    return Layout(title, summary, result.notices, exhibits)
+    title = titled(f"Grades of {pluralise(count, 'subject')}, by the {result.rule} rule", result.illustrative)
+    return View(title, summary, blocks, _headline(result, summary, drawn, len(rows)))
 
 
-def rows_to_explain(result: GradeResult, explain: Sequence[int | str]) -> list[int]:
-    count = len(result.subjects)
-    chosen = explain or range(count if count <= MOST_EXPLAINED else 0)
-    return list(dict.fromkeys(map(result.subjects.find, chosen)))
+def _not_in_workbook(exhibits: Iterable[Exhibit]) -> Iterator[Exhibit]:
+    """The workbook's data sheets hold all of these, for every subject."""
+    return (replace(each, media=("terminal", "page")) for each in exhibits)
+
+
+def _headline(result: GradeResult, summary: Sequence[str], drawn: Sequence[int], explained: int) -> Headline:
+    scheme = result.scheme
+    leads = [_lead(result, row) for row in drawn] or [Fact("Subjects graded", f"{len(result.subjects):,}")]
+    facts = [
+        Fact("Scale", f"{scheme.grade_names[0]} to {scheme.grade_names[-1]}"),
+        Fact("Judged on", pluralise(len(scheme.indicators), "indicator")),
+        Fact("Rule", result.rule),
+    ]
+    if len(drawn) < explained:
+        summary = [
+            *summary,
+            f"The charts show the first {len(drawn)} of the {explained:,} subjects explained.",
+        ]
+    draw = partial(grades.shares, result, drawn) if drawn else partial(grades.tally, result)
+    return Headline(leads, facts, Figure("shares" if drawn else "tally", draw), summary)
+
+
+def _lead(result: GradeResult, row: int) -> Fact:
+    each = result.explain(row)
+    glosses = [grade.description for grade in result.scheme.grades if grade.name == each.grade]
+    if each.missing:
+        glosses = [f"{pluralise(len(each.missing), 'value')} missing"]
+    elif not any(glosses) and each.grade and each.margin is not None:
+        glosses = [f"by a margin of {percent(each.margin)}"]
+    return Fact(f"Grade of {each.name}", result.label(row), "".join(glosses))
+
+
+def _galleries(result: GradeResult, rows: Sequence[int]) -> Iterator[Block]:
+    if "hopfield" in (result.rule, *result.compared):
+        yield Section("Hopfield network")
+        yield from (
+            Figure(f"hopfield-{row + 1}", partial(grades.hopfield_pattern, result, row)) for row in rows
+        )
+    note = (
+        "A value near a cut belongs partly to the grade on each side. These show how far, for each indicator."
+    )
+    yield Section("Certainty", note)
+    yield from (Figure(f"certainty-{row + 1}", partial(clouds.certainty, result, row)) for row in rows)
+    columns = grades.heaviest(result.scheme)
+    yield Section(
+        "Grade clouds",
+        "Each dot is one drop of a grade's cloud, and its height is the certainty that the value belongs to that grade."
+        + " An upright line is a subject's value; one beyond the scale is drawn at its edge." * bool(rows)
+        + grades.grade_labels(result.scheme.grade_names, clouds.LABEL_ROOM)[1]
+        + left_out(len(columns), len(result.scheme.indicators), "heaviest"),
+    )
+    yield from (
+        Figure(f"clouds-{column + 1}", partial(clouds.grade_clouds, result, column, rows))
+        for column in columns
+    )
 
 
 def _tally(result: GradeResult) -> str:
@@ -71,7 +153,9 @@ def _sentences(result: GradeResult, row: int, each: Explanation) -> Iterator[str
         target = indicators[alone.indicator].round_better(alone.alone)
         facts.append(f"It would reach {each.next_grade} with {alone.indicator} at {target:.15g}.")
     elif together:
-        facts.append(f"It would reach {each.next_grade} by improving {counted(len(together), 'indicator')}.")
+        facts.append(
+            f"It would reach {each.next_grade} by improving {pluralise(len(together), 'indicator')}."
+        )
     yield " ".join(facts)
 
 
@@ -119,7 +203,7 @@ def _rules(result: GradeResult) -> Iterator[Exhibit]:
         for row, name in enumerate(result.subjects.names)
     ]
     differing = [row for row in rows if len(set(row[1:])) > 1]
-    note = f"The rules agree on {len(rows) - len(differing):,} of {counted(len(rows), 'subject')}."
+    note = f"The rules agree on {len(rows) - len(differing):,} of {pluralise(len(rows), 'subject')}."
     many = len(rows) > MOST_LISTED
     if many:
         yield Exhibit(

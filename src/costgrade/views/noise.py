@@ -4,11 +4,18 @@ from collections.abc import Iterator, Mapping
 
 from costgrade.core.text import number
 from costgrade.cost.validation.noise import NoiseTest
-from costgrade.render.blocks import Column, Exhibit, from_columns
+from costgrade.render.blocks import (
+    Block,
+    Column,
+    Exhibit,
+    Section,
+    from_columns,
+)
 
 
-def noise_exhibits(tests: Mapping[str, NoiseTest]) -> Iterator[Exhibit]:
+def noise_blocks(tests: Mapping[str, NoiseTest]) -> Iterator[Block]:
     """From each method's test, by its name."""
+    yield Section("Noise test")
     first = next(iter(tests.values()))
     yield from_columns(
         "noise",

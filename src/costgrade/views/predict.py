@@ -2,44 +2,91 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from scipy.special import stdtr
 
-from costgrade.core.text import counted, listing, number, percent
+from costgrade.core.options import option
+from costgrade.core.text import listing, number, percent, pluralise
 from costgrade.cost.dataset import Money
 from costgrade.cost.domain import Choices
 from costgrade.cost.equation import equation_text
 from costgrade.cost.estimates import Estimates
-from costgrade.cost.model import Model
-from costgrade.cost.predictors import Line, Triad
+from costgrade.cost.model import ModelData
+from costgrade.cost.predictors import Equation
 from costgrade.cost.spread import Tails
-from costgrade.render.blocks import Column, Exhibit, Layout, Value, from_columns
-from costgrade.studies.predict import Prediction
+from costgrade.io.models import saving_notices
+from costgrade.render.blocks import (
+    Block,
+    Calculator,
+    Column,
+    Exhibit,
+    Figure,
+    Headline,
+    Section,
+    Value,
+    View,
+    from_columns,
+)
+from costgrade.studies.predict import Prediction, exclusions
+from costgrade.views.charts import cost as charts
+from costgrade.views.facts import MOST_IN_SUMMARY, budget_sentence, estimate_facts, in_money
 
-MOST_IN_SUMMARY = 3
+CONFIDENTIAL = (
+    "This workbook holds past programmes' drivers and costs: keep it as confidential as their table."
+)
+_NO_ROWS = "This workbook holds no past programme's row, only the model and its valid ranges."
 
 
-def layout(result: Prediction) -> Layout:
-    model = result.fitted
-    return Layout(
-        f"Cost estimate: {result.inputs[-1].name}",
-        [*estimate_sentences(result.estimates, model.money), *saved_model_sentences(model)],
-        result.notices,
-        [*estimate_exhibits(result.estimates, model), *model_exhibits(model)],
+def view(result: Prediction) -> View:
+    model = result.model_data
+    given_away = " ".join(notice.text for notice in saving_notices(model))
+    holdings = CONFIDENTIAL if model.holds_rows else given_away or _NO_ROWS
+    blocks = [
+        *calculator(result, holdings, held_out_sentence(model), exclusions(model)),
+        *estimate_blocks(result.estimates, model),
+        *model_blocks(model),
+    ]
+    summary = [*estimate_sentences(result.estimates, model.money), *saved_model_sentences(model)]
+    return View(f"Cost estimate: {result.inputs[-1].name}", summary, blocks, estimate_headline(result))
+
+
+def estimate_headline(result: Prediction) -> Headline:
+    estimates, model = result.estimates, result.model_data
+    figure = None
+    if np.isfinite(estimates.point).any():
+        several = Figure("ranges", partial(charts.ranges, estimates, model.money))
+        figure = _s_curve(estimates, 0, model.money) if len(estimates) == 1 else several
+    equation, method = model_sentences(model)
+    return Headline(*estimate_facts(estimates, model), figure, [method], equation)
+
+
+def _s_curve(estimates: Estimates, row: int, money: Money) -> Figure:
+    return Figure(
+        f"s-curve-{row + 1}" if len(estimates) > 1 else "s-curve",
+        partial(charts.s_curve, estimates, row, money),
     )
 
 
-def in_money(money: Money) -> str:
-    """To follow a cost or a title."""
-    return f" ({money})" if str(money) else ""
+def calculator(result: Prediction, holdings: str, held_out: str, excluded: str) -> Iterator[Block]:
+    """The workbook's live sheet. The sentences say what it reveals, how far the model missed and what it left out."""
+    equation, method = model_sentences(result.model_data)
+    facts = [
+        ("Equation", equation),
+        ("Method", method),
+        ("Held-out error", held_out),
+        ("Excluded", f"{excluded or 'None'}."),
+    ]
+    yield Calculator(result.model_data, result.estimates, holdings, holdings == CONFIDENTIAL, facts)
+    yield Exhibit("data-held", "Data", note=holdings, media=("workbook",))
 
 
 def estimate_sentences(estimates: Estimates, money: Money) -> Iterator[str]:
     if not len(estimates):
-        yield f"There is no row to estimate{in_money(money)}. Add one with an empty cost, or use --for."
+        yield f"There is no row to estimate{in_money(money)}. Add one with an empty cost, or use {option('new')}."
     elif len(estimates) > MOST_IN_SUMMARY:
-        yield f"{counted(len(estimates), 'row')} are estimated below{in_money(money)}."
+        yield f"{pluralise(len(estimates), 'row')} are estimated below{in_money(money)}."
     else:
         yield from (_sentence(estimates, row, money) for row in range(len(estimates)))
 
@@ -57,36 +104,33 @@ def _sentence(estimates: Estimates, row: int, money: Money) -> str:
     return text
 
 
-def budget_sentence(budget: float, confidence: float) -> str:
-    return f"The chance that {number(budget, 6)} is enough is {chance(confidence)}."
-
-
-def chance(share: float) -> str:
-    """Never rounded to a certainty."""
-    return "over 99%" if share > 0.99 else "under 1%" if share < 0.01 else f"{share:.0%}"
-
-
-def model_sentences(model: Model) -> list[str]:
+def model_sentences(model: ModelData) -> list[str]:
     return [
         equation_text(model),
-        f"Method {model.method}, {model.form} form, on {counted(model.programmes, 'past programme')}. "
+        f"Method {model.method}, {model.form} form, on {pluralise(model.programmes, 'past programme')}. "
         f"An estimate is a {model.estimate_kind}.",
     ]
 
 
-def saved_model_sentences(model: Model) -> list[str]:
+def held_out_sentence(model: ModelData) -> str:
     if model.held_out_error is None:
-        return [*model_sentences(model), "No held-out error was saved with this model."]
-    error = number(model.held_out_error, 3)
-    return [
-        f"On programmes it had not seen, the same procedure missed by {error}% on average.",
-        *model_sentences(model),
-    ]
+        return "No held-out error was saved with this model."
+    return f"On programmes it had not seen, the same procedure missed by {number(model.held_out_error, 3)}% on average."
 
 
-def estimate_exhibits(estimates: Estimates, model: Model) -> Iterator[Exhibit]:
+def saved_model_sentences(model: ModelData) -> list[str]:
+    return [held_out_sentence(model), *model_sentences(model)]
+
+
+def estimate_blocks(estimates: Estimates, model: ModelData) -> Iterator[Block]:
     if not len(estimates):
         return
+    yield Section("Estimates")
+    if 1 < len(estimates) <= MOST_IN_SUMMARY:
+        yield from (
+            _s_curve(estimates, row, model.money)
+            for row in np.flatnonzero(np.isfinite(estimates.point)).tolist()
+        )
     level = percent(estimates.level)
     note = "P80 is the budget with an 80% chance of being enough."
     if estimates.mean is not None:
@@ -150,20 +194,23 @@ def assumptions_exhibit(estimates: Estimates) -> Exhibit:
     )
 
 
-def model_exhibits(model: Model) -> Iterator[Exhibit]:
+def model_blocks(model: ModelData, heading: str = "Model") -> Iterator[Block]:
+    yield Section(heading)
     settings = ", ".join(
         f"{key}={str(value).lower()}" for key, value in model.settings.items() if value is not None
     )
-    elsewhere = (
-        "" if isinstance(model.predictor, Line | Triad) else ". The workbook (--excel) has its every number."
-    )
+    elsewhere = "" if isinstance(model.predictor, Equation) else ". The workbook has its every number."
     yield Exhibit(
-        "equation", "Equation at full precision", note=equation_text(model, 17) + elsewhere, detail=True
+        "equation",
+        "Equation at full precision",
+        note=equation_text(model, 17) + elsewhere,
+        detail=True,
+        verbatim=True,
     )
     if model.tails:
         yield _tails(model, model.tails)
     if settings:
-        yield Exhibit("parameters", "Parameters", note=settings, detail=True)
+        yield Exhibit("parameters", "Parameters", note=settings, detail=True, verbatim=True)
     used = set(model.drivers)
     rows: list[tuple[Value, ...]] = [
         (
@@ -185,7 +232,7 @@ def model_exhibits(model: Model) -> Iterator[Exhibit]:
     )
 
 
-def _tails(model: Model, tails: Tails) -> Exhibit:
+def _tails(model: ModelData, tails: Tails) -> Exhibit:
     return from_columns(
         "tails",
         "Allowance for far-out programmes",

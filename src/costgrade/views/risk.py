@@ -2,21 +2,47 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
-from costgrade.core.text import counted, number, percent
+from costgrade.core.text import number, percent, pluralise
 from costgrade.cost.equation import equation_text
 from costgrade.programme.elements import Element, StatedElement
 from costgrade.programme.triangle import Triangle
-from costgrade.render.blocks import Column, Exhibit, Layout, from_columns
+from costgrade.render.blocks import (
+    Block,
+    Column,
+    Exhibit,
+    Fact,
+    Figure,
+    Headline,
+    Section,
+    View,
+    from_columns,
+)
 from costgrade.studies.risk import RiskResult
-from costgrade.views.predict import budget_sentence, chance, in_money
+from costgrade.views.charts.bars import bar_chart
+from costgrade.views.charts.cost import total_s_curve
+from costgrade.views.facts import budget_fact, budget_sentence, chance, in_money, range_fact, unit_and_year
 
 _SHOWN = (5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 95)
 
 
-def layout(result: RiskResult) -> Layout:
-    title = f"Cost risk: {result.plan.title or result.inputs[0].name}"
-    return Layout(title, list(_summary(result)), result.notices, list(_exhibits(result)))
+def view(result: RiskResult) -> View:
+    total, summary = result.total, list(_summary(result))
+    facts = [
+        range_fact(total.level, total.lower, total.upper),
+        Fact("P80 budget", number(total.p80), "an 80% chance of being enough"),
+    ]
+    if total.budget is None or total.budget_confidence is None:
+        gloss = f"the chance that it is enough is {chance(total.likely_confidence)}"
+        facts.append(Fact("Sum of likely costs", number(total.likely), gloss))
+    else:
+        facts.append(budget_fact(total.budget, total.budget_confidence))
+    lead = Fact("Total cost, P50", number(total.p50), unit_and_year(result.money))
+    headline = Headline([lead], facts, Figure("s-curve", partial(total_s_curve, result)), summary[1:])
+    return View(
+        f"Cost risk: {result.plan.title or result.inputs[0].name}", summary, list(_blocks(result)), headline
+    )
 
 
 def _summary(result: RiskResult) -> Iterator[str]:
@@ -28,7 +54,7 @@ def _summary(result: RiskResult) -> Iterator[str]:
     if total.budget is not None and total.budget_confidence is not None:
         yield budget_sentence(total.budget, total.budget_confidence)
     yield (
-        f"The likely costs of the {counted(len(result.elements), 'element')} add up to {number(total.likely)}. "
+        f"The likely costs of the {pluralise(len(result.elements), 'element')} add up to {number(total.likely)}. "
         f"The chance that this is enough is {chance(total.likely_confidence)}."
     )
     largest = max(result.elements, key=lambda element: element.risk_share)
@@ -36,7 +62,8 @@ def _summary(result: RiskResult) -> Iterator[str]:
         yield f"{largest.name} carries the most risk: {largest.risk_share:.0%} of the total's variance."
 
 
-def _exhibits(result: RiskResult) -> Iterator[Exhibit]:
+def _blocks(result: RiskResult) -> Iterator[Block]:
+    yield Section("Total")
     total, plan = result.total, result.plan
     moments = f"Mean {number(total.mean)}, standard deviation {number(total.sd)}"
     yield Exhibit(
@@ -53,6 +80,12 @@ def _exhibits(result: RiskResult) -> Iterator[Exhibit]:
     )
     ranked = sorted(result.elements, key=lambda element: -element.risk_share)
     others = "other pair" if plan.pairs else "pair"
+    shares = [(each.name, each.risk_share) for each in ranked]
+    yield Section("Elements")
+    yield Figure(
+        "risk-shares",
+        partial(bar_chart, "Where the risk comes from", shares, "Share of the total's variance"),
+    )
     yield from_columns(
         "elements",
         f"Elements{in_money(result.money)}",
@@ -72,6 +105,7 @@ def _exhibits(result: RiskResult) -> Iterator[Exhibit]:
         yield Exhibit(
             "pairs", "Correlations by pair", columns, [(*p.between, p.correlation) for p in plan.pairs]
         )
+    yield Section("Basis")
     rows = [(element.name, *_basis(element)) for element in result.definitions]
     yield Exhibit(
         "basis", "Basis of each element", [Column("Element"), Column("From"), Column("At")], rows, detail=True

@@ -1,37 +1,75 @@
 """Drivers ranked by how far they move an estimate."""
 
+import math
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 from costgrade.core.text import number, percent
-from costgrade.render.blocks import Column, Exhibit, Layout, from_columns
+from costgrade.render.blocks import (
+    Block,
+    Column,
+    Exhibit,
+    Figure,
+    Headline,
+    Section,
+    View,
+    from_columns,
+)
 from costgrade.studies.sensitivity import Effect, SensitivityResult
+from costgrade.views.charts import cost as charts
+from costgrade.views.facts import MOST_IN_SUMMARY, estimate_facts, in_money
 from costgrade.views.predict import (
-    MOST_IN_SUMMARY,
     assumptions_exhibit,
     estimate_sentences,
-    in_money,
-    model_exhibits,
+    model_blocks,
+    model_sentences,
     saved_model_sentences,
 )
 
+_MOST_TORNADOES = 12
 
-def layout(result: SensitivityResult) -> Layout:
-    model = result.fitted
-    summary = [
-        *estimate_sentences(result.estimates, model.money),
-        *_leaders(result),
-        *saved_model_sentences(model),
-    ]
-    tables = [_effects(result, row) for row in range(len(result.names))] if model.drivers else []
+
+def view(result: SensitivityResult) -> View:
+    model, count = result.model_data, len(result.names)
+    rows = range(count if model.drivers else 0)
+    tornadoes = {
+        row: tornado(result, row) for row in rows[:_MOST_TORNADOES] if math.isfinite(result.point[row])
+    }
+    lead = tornadoes.pop(0, None) if count == 1 else None
+    blocks: list[Block] = [Section("Drivers")]
+    for row in rows:
+        effects = _effects(result, row)
+        blocks += [tornadoes[row]] if row in tornadoes else []
+        blocks.append(effects if row < _MOST_TORNADOES else replace(effects, media=("terminal", "workbook")))
     if any(result.estimates.assumptions):
-        tables.append(assumptions_exhibit(result.estimates))
-    return Layout(
-        f"Sensitivity: {result.inputs[-1].name}", summary, result.notices, [*tables, *model_exhibits(model)]
+        blocks.append(assumptions_exhibit(result.estimates))
+    equation, *sentences = model_sentences(model)
+    if not model.drivers:
+        sentences[:0] = _leaders(result)
+    elif count > _MOST_TORNADOES:
+        sentences.insert(
+            0, f"This page shows the first {_MOST_TORNADOES} of {count:,} rows. The JSON output has all."
+        )
+    return View(
+        f"Sensitivity: {result.inputs[-1].name}",
+        [
+            *estimate_sentences(result.estimates, model.money),
+            *_leaders(result),
+            *saved_model_sentences(model),
+        ],
+        [*blocks, *model_blocks(model)],
+        Headline(*estimate_facts(result.estimates, model), lead, sentences, equation),
     )
 
 
+def tornado(result: SensitivityResult, row: int) -> Figure:
+    name = f"tornado-{row + 1}" if len(result.names) > 1 else "tornado"
+    return Figure(name, partial(charts.tornado, result, row))
+
+
 def _leaders(result: SensitivityResult) -> Iterator[str]:
-    if not result.fitted.drivers:
+    if not result.model_data.drivers:
         yield "The model is a constant, so no driver moves it."
     elif len(result.names) <= MOST_IN_SUMMARY:
         for name, (widest, *_) in zip(result.names, result.effects, strict=True):
@@ -45,11 +83,11 @@ def _effects(result: SensitivityResult, row: int) -> Exhibit:
     effects: list[Effect] = result.effects[row]
     step = percent(result.step)
     note = "One driver moves at a time, though real designs move several together."
-    if "date" in (result.fitted.driver_kinds[driver] for driver in result.fitted.drivers):
+    if "date" in (result.model_data.driver_kinds[driver] for driver in result.model_data.drivers):
         note += " A date's step is one year."
     return from_columns(
         f"tornado-{row}",
-        f"{result.names[row]}: {number(result.point[row])}{in_money(result.fitted.money)}",
+        f"{result.names[row]}: {number(result.point[row])}{in_money(result.model_data.money)}",
         [
             (Column("Driver"), [effect.driver for effect in effects]),
             (Column("Value", "exact"), [effect.value for effect in effects]),

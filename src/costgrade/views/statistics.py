@@ -1,19 +1,30 @@
 """The statistics that a reviewer expects."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from costgrade.core.text import number, percent
 from costgrade.cost.methods.workings import Posterior
 from costgrade.cost.validation.collinearity import Correlations
 from costgrade.cost.validation.statistics import Anova, Statistics
-from costgrade.render.blocks import Column, Exhibit, Value, from_columns
+from costgrade.render.blocks import (
+    Block,
+    Column,
+    Exhibit,
+    Figure,
+    Section,
+    Value,
+    from_columns,
+)
 from costgrade.studies.estimate import EstimateResult
+from costgrade.views.charts import accuracy
+from costgrade.views.charts import workings as charts
 
 _MOST_CORRELATED_IN_FULL = 12
 
 
 def coefficients_exhibit(result: EstimateResult) -> Exhibit:
-    rows, model = result.statistics.coefficients, result.fitted
+    rows, model = result.statistics.coefficients, result.model_data
     notes = []
     if model.form in ("power", "triad") and model.terms:
         notes.append(
@@ -43,7 +54,8 @@ def coefficients_exhibit(result: EstimateResult) -> Exhibit:
     )
 
 
-def statistics_exhibits(result: EstimateResult) -> Iterator[Exhibit]:
+def statistics_blocks(result: EstimateResult) -> Iterator[Block]:
+    yield Section("Statistics")
     statistics = result.statistics
     yield from_columns(
         "statistics",
@@ -60,9 +72,11 @@ def statistics_exhibits(result: EstimateResult) -> Iterator[Exhibit]:
     )
     if statistics.anova:
         yield _anova(statistics.anova, statistics)
+    yield Figure("residuals", partial(accuracy.residuals, result))
     yield _influence(result)
     if len(statistics.correlations.names) > 1:
-        yield _correlations(statistics.correlations, result.fitted.form)
+        yield Figure("correlations", partial(charts.correlations, statistics.correlations))
+        yield _correlations(statistics.correlations, result.model_data.form)
 
 
 def _rows_used(statistics: Statistics) -> str:
@@ -118,7 +132,7 @@ def _influence(result: EstimateResult) -> Exhibit:
             (Column("Moves the others by", "percent"), validation.shift),
             (
                 Column("Chance of a stray value", "percent"),
-                workings.doubt if isinstance(workings, Posterior) else None,
+                workings.outlier_probability if isinstance(workings, Posterior) else None,
             ),
         ],
         detail=True,

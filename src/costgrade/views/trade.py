@@ -1,34 +1,51 @@
 """Candidate designs by cost and grade."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
-from costgrade.core.text import counted, listing, number, percent
-from costgrade.render.blocks import Column, Exhibit, Layout, from_columns
-from costgrade.studies.trade import TradeResult
-from costgrade.views.predict import (
-    assumptions_exhibit,
-    budget_sentence,
-    in_money,
-    model_exhibits,
-    saved_model_sentences,
+from costgrade.core.text import listing, number, percent, pluralise
+from costgrade.cost.equation import equation_text
+from costgrade.render.blocks import (
+    Column,
+    Exhibit,
+    Fact,
+    Figure,
+    Headline,
+    Section,
+    View,
+    from_columns,
 )
+from costgrade.studies.trade import TradeResult
+from costgrade.views.charts.trade import cost_against_grade
+from costgrade.views.facts import budget_sentence, error_fact, in_money, row_facts, unit_and_year
+from costgrade.views.predict import assumptions_exhibit, model_blocks, saved_model_sentences
 from costgrade.views.scheme import titled, weights_exhibit
 
 
-def layout(result: TradeResult) -> Layout:
-    return Layout(
+def view(result: TradeResult) -> View:
+    model, summary = result.model_data, [*_summary(result), *saved_model_sentences(result.model_data)]
+    leads, facts = [], [error_fact(model)]
+    if reached := [(grade, row) for grade, row in result.cheapest.items() if row is not None]:
+        grade, row = reached[-1]
+        label = f"Cheapest at grade {grade}: {result.names[row]}"
+        leads = [Fact(label, number(result.point[row]), unit_and_year(model.money, model.cost_name))]
+        facts = [*row_facts(result.estimates, row), *facts]
+    equation, figure = equation_text(model), Figure("cost-against-grade", partial(cost_against_grade, result))
+    return View(
         titled(f"Cost against capability: {result.inputs[-1].name}", result.grading.illustrative),
-        [*_summary(result), *saved_model_sentences(result.fitted)],
-        result.notices,
+        summary,
         [
+            Section("Candidates"),
             _candidates(result),
             _cheapest(result),
             *([assumptions_exhibit(result.estimates)] if any(result.estimates.assumptions) else []),
-            *model_exhibits(result.fitted),
+            *model_blocks(model, "Cost model"),
+            Section("Scheme"),
             weights_exhibit(result.grading.scheme, detail=True),
         ],
+        Headline(leads, facts, figure, [sentence for sentence in summary if sentence != equation], equation),
     )
 
 
@@ -39,13 +56,13 @@ def _summary(result: TradeResult) -> Iterator[str]:
         grade, row = reached[-1]
         yield (
             f"The highest grade reached is {grade}, most cheaply by {result.names[row]}: "
-            f"{number(estimates.point[row])}{in_money(result.fitted.money)}, {percent(estimates.level)} range "
+            f"{number(estimates.point[row])}{in_money(result.model_data.money)}, {percent(estimates.level)} range "
             f"{number(estimates.lower[row], 3)} to {number(estimates.upper[row], 3)}."
         )
         if estimates.budget is not None and estimates.budget_confidence is not None:
             yield budget_sentence(estimates.budget, estimates.budget_confidence[row])
     unbeaten = [result.names[row] for row in np.argsort(estimates.point) if result.efficient[row]]
-    among = counted(len(result.names), "candidate")
+    among = pluralise(len(result.names), "candidate")
     yield f"Of {among}, unbeaten on both cost and capability: {listing(unbeaten) or 'none'}."
 
 
@@ -55,7 +72,7 @@ def _candidates(result: TradeResult) -> Exhibit:
     fits = estimates.budget_confidence
     return from_columns(
         "candidates",
-        f"Candidates, cheapest first{in_money(result.fitted.money)}",
+        f"Candidates, cheapest first{in_money(result.model_data.money)}",
         [
             (Column("Candidate"), [result.names[row] for row in order]),
             (Column("Estimate", "number"), estimates.point[order]),

@@ -1,16 +1,17 @@
 """What a network learnt."""
 
-from costgrade.core.text import counted
-from costgrade.render.blocks import Column, Layout, from_columns
+from costgrade.core.text import pluralise
+from costgrade.render.blocks import Column, Section, View, from_columns
 from costgrade.studies.update import UpdateResult
-from costgrade.views.predict import in_money, model_sentences
+from costgrade.views.facts import in_money
+from costgrade.views.predict import model_sentences
 
 
-def layout(result: UpdateResult) -> Layout:
-    learnt, model = result.learnt, result.model.fitted
+def view(result: UpdateResult) -> View:
+    learnt, model = result.learnt, result.model.model_data
     summary = (
-        f"Learnt {counted(len(learnt), 'programme')}. "
-        f"The network had {counted(result.clusters_before, 'cluster')}, and now has {result.clusters}."
+        f"Learnt {pluralise(len(learnt), 'programme')}. "
+        f"The network had {pluralise(result.clusters_before, 'cluster')}, and now has {result.clusters}."
     )
     exhibit = from_columns(
         "learnt",
@@ -23,9 +24,8 @@ def layout(result: UpdateResult) -> Layout:
         ],
         "The network's ranges now allow for these errors too.",
     )
-    return Layout(
+    return View(
         f"Network updated: {result.inputs[0].name}",
         [summary, *model_sentences(model)],
-        result.notices,
-        [exhibit],
+        [Section("Programmes"), exhibit],
     )

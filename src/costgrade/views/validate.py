@@ -1,21 +1,39 @@
 """Held-out errors."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from costgrade.core.text import number, percent
+from costgrade.cost.dataset import Money
 from costgrade.cost.validation.holdout import Validation
 from costgrade.cost.validation.scores import Scores, within
-from costgrade.render.blocks import Column, Exhibit, Layout, Value, from_columns
+from costgrade.render.blocks import (
+    Column,
+    Exhibit,
+    Figure,
+    Section,
+    Value,
+    View,
+    from_columns,
+)
 from costgrade.studies.validate import ValidationResult
+from costgrade.views.charts import accuracy
 
 
-def layout(result: ValidationResult) -> Layout:
-    return Layout(
+def view(result: ValidationResult) -> View:
+    return View(
         f"Validation of {result.method}, {result.form} form: {result.inputs[0].name}",
         [validation_sentence(result.validation)],
-        result.notices,
-        [scores_exhibit(result.validation, result.method), by_programme(result.validation)],
+        [
+            Section("Validation"),
+            scores_exhibit(result.validation, result.method),
+            by_programme(result.validation),
+        ],
     )
+
+
+def held_out_figure(validation: Validation, money: Money, method: str = "") -> Figure:
+    return Figure("held-out", partial(accuracy.held_out, validation, money, method))
 
 
 def validation_sentence(validation: Validation) -> str:

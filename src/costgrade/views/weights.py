@@ -2,19 +2,26 @@
 
 from collections.abc import Iterable, Iterator
 
-from costgrade.core.text import counted, listing, percent
-from costgrade.render.blocks import Column, Exhibit, Layout, Value, from_columns
+from costgrade.core.text import listing, percent, pluralise
+from costgrade.render.blocks import (
+    Column,
+    Exhibit,
+    Section,
+    Value,
+    View,
+    from_columns,
+)
 from costgrade.studies.weights import WeightsResult
 from costgrade.views.scheme import titled
 
 
-def layout(result: WeightsResult) -> Layout:
+def view(result: WeightsResult) -> View:
     scheme = result.scheme
     sources = []
     if result.experts:
-        sources.append(f"the ratings of {counted(len(result.experts), 'expert')}")
+        sources.append(f"the ratings of {pluralise(len(result.experts), 'expert')}")
     if result.entropies:
-        sources.append(f"the entropy of {counted(len(result.entropies), 'indicator')}")
+        sources.append(f"the entropy of {pluralise(len(result.entropies), 'indicator')}")
     top = sorted(scheme.families[()], key=lambda node: -scheme.local_weights[node])
     shares = (f"{scheme.nodes[node].name} {percent(scheme.local_weights[node])}" for node in top)
     summary = [f"The weights at the top of the scheme are {listing(shares, 6)}."]
@@ -25,7 +32,7 @@ def layout(result: WeightsResult) -> Layout:
                 f"{farthest.name} is farthest from the panel, and has {percent(farthest.weight)} of the say."
             )
     title = titled(f"Weights from {listing(sources)}", result.illustrative)
-    return Layout(title, summary, result.notices, [*_panel(result), _weights(result)])
+    return View(title, summary, [Section("Weights"), *_panel(result), _weights(result)])
 
 
 def _panel(result: WeightsResult) -> Iterator[Exhibit]:

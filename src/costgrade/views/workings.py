@@ -1,23 +1,34 @@
 """How a fit came about."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from costgrade.core.text import listing
+from costgrade.cost.dataset import Dataset
 from costgrade.cost.methods.workings import Clustering, Selection, Training, Tuning, Workings
 from costgrade.cost.validation.stability import Stability
-from costgrade.render.blocks import Column, Exhibit, from_columns
+from costgrade.render.blocks import (
+    Block,
+    Column,
+    Exhibit,
+    Figure,
+    from_columns,
+)
+from costgrade.views.charts import workings as charts
+from costgrade.views.charts.bars import bar_chart
 
 _MOST_STEPS_ACROSS = 10
 _MOST_CLUSTERS_BY_DEFAULT = 15
 
 
-def workings_exhibits(workings: Workings | None) -> Iterator[Exhibit]:
+def workings_blocks(workings: Workings | None, past: Dataset) -> Iterator[Block]:
     match workings:
         case Selection():
             yield from _selection(workings)
         case Tuning():
-            yield _tuning(workings)
+            yield from _tuning(workings)
         case Clustering(clusters, tuning):
+            yield Figure("clusters", partial(charts.clusters, workings, past))
             yield Exhibit(
                 "clusters",
                 "Clusters",
@@ -25,27 +36,34 @@ def workings_exhibits(workings: Workings | None) -> Iterator[Exhibit]:
                 [(members[0], len(members), listing(members, 20)) for members in clusters],
                 detail=len(clusters) > _MOST_CLUSTERS_BY_DEFAULT,
             )
-            yield from [_tuning(tuning)] if tuning else []
+            yield from _tuning(tuning) if tuning else []
         case Training(errors):
             note = (
                 f"Over {len(errors):,} epochs the mean squared error on standardised cost went from "
                 f"{errors[0]:.3g} to {errors[-1]:.3g}."
             )
+            yield Figure("training", partial(charts.training_curve, workings))
             yield Exhibit("training", "Training", note=note, detail=True)
 
 
-def stability_exhibit(stability: Stability) -> Exhibit:
-    return Exhibit(
+def stability_blocks(stability: Stability) -> Iterator[Block]:
+    shares = sorted(stability.shares.items(), key=lambda pair: -pair[1])
+    if shares:
+        yield Figure(
+            "stability", partial(bar_chart, "How often each driver is chosen", shares, "Share of resamples")
+        )
+    yield Exhibit(
         "stability",
         "Stability of the choice",
         [Column("Driver"), Column("Chosen in", "percent")],
-        sorted(stability.shares.items(), key=lambda pair: -pair[1]),
+        shares,
         f"Selection was repeated on {stability.resamples:,} bootstrap resamples of the programmes.",
     )
 
 
-def _selection(selection: Selection) -> Iterator[Exhibit]:
-    steps = selection.steps
+def _selection(selection: Selection) -> Iterator[Block]:
+    if steps := selection.steps:
+        yield Figure("selection", partial(charts.selection_path, selection))
     yield from_columns(
         "selection",
         "Selection",
@@ -77,8 +95,9 @@ def _selection(selection: Selection) -> Iterator[Exhibit]:
         )
 
 
-def _tuning(tuning: Tuning) -> Exhibit:
-    return from_columns(
+def _tuning(tuning: Tuning) -> Iterator[Block]:
+    yield Figure("tuning", partial(charts.tuning_curve, tuning))
+    yield from_columns(
         "tuning",
         f"Choice of {tuning.parameter}",
         [

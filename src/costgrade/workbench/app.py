@@ -16,8 +16,8 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response, Strea
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
-from costgrade.io.files import Upload
-from costgrade.report import stylesheet
+from costgrade.io.files import InputFile
+from costgrade.render.html import stylesheet
 from costgrade.workbench.examples import example_files
 from costgrade.workbench.guard import Guard
 from costgrade.workbench.jobs import Job
@@ -90,7 +90,7 @@ class _Workbench:
         name = PureWindowsPath(unquote(request.headers.get("x-file-name", ""))).name[-200:] or slot.name
         tab.remove(slot.name)
         content = await self.tabs.receive(tab, request.stream(), self.limits.file_bytes)
-        tab.files[slot.name] = Upload(name, content)
+        tab.files[slot.name] = InputFile(name, content)
         return Response(status_code=204)
 
     async def remove_file(self, request: Request) -> Response:

@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
 
-from costgrade.cost.model import Model
-from costgrade.io.files import Upload
+from costgrade.core.options import on_command_line
+from costgrade.cost.model import ModelData
+from costgrade.io.files import InputFile
 from costgrade.io.models import encode_model, saving_notices
-from costgrade.render.excel import render_workbook
-from costgrade.report import render_report
+from costgrade.render.excel import workbook_bytes
+from costgrade.render.html import page_html
 from costgrade.studies.result import Result
+from costgrade.views import view_of
 
 
 @dataclass(frozen=True)
@@ -24,28 +26,29 @@ class Download:
     warning: str = ""
 
 
-def named_after(file: Upload, ending: str) -> str:
+def named_after(file: InputFile, ending: str) -> str:
     return f"{PureWindowsPath(file.name).stem}_{ending}"
 
 
-def report_of(result: Result, name: str, explain: Sequence[str] = ()) -> Download:
-    return Download("Report", f"{name}.html", lambda: render_report(result, explain).encode())
+# A download leaves the page behind, and carries the command that repeats it. So it names options as that does.
+def report_of(result: Result, name: str) -> Download:
+    return Download("Report", f"{name}.html", lambda: page_html(view_of(result, on_command_line)).encode())
 
 
 def workbook_of(result: Result, name: str) -> Download:
-    return Download("Workbook", f"{name}.xlsx", lambda: render_workbook(result))
+    return Download("Workbook", f"{name}.xlsx", lambda: workbook_bytes(view_of(result, on_command_line)))
 
 
-def model_of(model: Model, name: str) -> Download:
+def model_of(model: ModelData, name: str) -> Download:
     warning = " ".join(notice.message for notice in saving_notices(model))
     return Download("Model", name, lambda: encode_model(model), warning)
 
 
-def copy_of(file: Upload) -> Download:
+def copy_of(file: InputFile) -> Download:
     return Download(file.name, file.name, lambda: file.content)
 
 
-def sheet_of(name: str, rows: Iterable[Sequence[str | float | None]]) -> Upload:
+def sheet_of(name: str, rows: Iterable[Sequence[str | float | None]]) -> InputFile:
     """Values typed on the page, as a workbook: there, unlike in a CSV file, any name stays text."""
     from xlsxwriter import Workbook
 
@@ -58,4 +61,4 @@ def sheet_of(name: str, rows: Iterable[Sequence[str | float | None]]) -> Upload:
             for column, cell in enumerate(cells):
                 if cell is not None:
                     (sheet.write_string if isinstance(cell, str) else sheet.write_number)(row, column, cell)
-    return Upload(name, content.getvalue())
+    return InputFile(name, content.getvalue())

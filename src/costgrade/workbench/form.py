@@ -10,6 +10,7 @@ from costgrade.core.errors import CostgradeError
 from costgrade.core.parameters import Parameters, describe_parameters, parse_parameters
 from costgrade.core.place import Place
 from costgrade.io.formats.numbers import read_number
+from costgrade.workbench.wording import page_message
 
 T = TypeVar("T")
 
@@ -86,5 +87,5 @@ class Form:
             try:
                 parse_parameters(kind, given, owner)
             except CostgradeError as error:
-                raise EntryError(name, str(error)) from error
+                raise EntryError(name, page_message(error)) from error
         return given

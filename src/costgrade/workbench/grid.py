@@ -8,6 +8,7 @@ from costgrade.core.place import Place, column_letters
 from costgrade.io.formats.cells import cell_text
 from costgrade.io.layout.table import Table
 from costgrade.workbench.form import Form, key
+from costgrade.workbench.wording import on_the_page
 
 ROWS_TO_A_PAGE, COLUMNS_TO_A_PAGE = 50, 25
 _LONGEST_CELL = 60
@@ -28,7 +29,7 @@ class Page:
 
 
 @dataclass(frozen=True)
-class Grid:
+class PageGrid:
     """`rows` and `headers` are those on the page. `marks` are by sheet row and column; None means all of them."""
 
     table: Table
@@ -53,9 +54,13 @@ class Grid:
 
 def grid_of(
     table: Table, form: Form, slot: str, notices: Iterable[Notice], rows: Sequence[int] | None = None
-) -> Grid:
+) -> PageGrid:
     """It opens at the first notice's cell, until the user turns the page. `rows` narrows it to some rows."""
-    placed = [(notice.place, notice) for notice in notices if notice.place and is_in(table, notice.place)]
+    placed = [
+        (notice.place, notice.worded(on_the_page))
+        for notice in notices
+        if notice.place and is_in(table, notice.place)
+    ]
     marks = {(place.row, place.column): notice for place, notice in reversed(placed)}
     first = next((place for place, notice in placed if notice.code == "error"), table.origin)
     rows, headers = range(len(table)) if rows is None else rows, table.headers
@@ -63,7 +68,9 @@ def grid_of(
     at_column = next((i for i, name in enumerate(headers) if table.columns[name].position == first.column), 0)
     down = _page(form, key(slot, "page", "rows"), len(rows), ROWS_TO_A_PAGE, at_row)
     across = _page(form, key(slot, "page", "columns"), len(headers), COLUMNS_TO_A_PAGE, at_column)
-    return Grid(table, rows[down.start : down.stop], headers[across.start : across.stop], down, across, marks)
+    return PageGrid(
+        table, rows[down.start : down.stop], headers[across.start : across.stop], down, across, marks
+    )
 
 
 def is_in(table: Table, place: Place) -> bool:

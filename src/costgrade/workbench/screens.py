@@ -7,17 +7,17 @@ from markupsafe import Markup
 
 from costgrade.core.errors import CostgradeError
 from costgrade.core.parameters import describe_parameters
-from costgrade.core.text import counted, number, percent
+from costgrade.core.text import number, percent, pluralise
 from costgrade.core.version import VERSION
 from costgrade.cost.methods.registry import METHODS
 from costgrade.grading.registry import DEFAULT_RULE, RULES
-from costgrade.report import templates
+from costgrade.render.html import templates
 from costgrade.workbench.examples import EXAMPLES
 from costgrade.workbench.form import EntryError, key
 from costgrade.workbench.jobs import Message
 from costgrade.workbench.slots import SLOTS
-from costgrade.workbench.views import VIEWS, View
-from costgrade.workbench.wording import for_the_page
+from costgrade.workbench.views import VIEWS, Page
+from costgrade.workbench.wording import page_message
 from costgrade.workbench.work import Work
 
 
@@ -25,7 +25,7 @@ def render_shell(most_file_bytes: int) -> str:
     return _templates().get_template("workbench/shell.html").render(most_file_bytes=most_file_bytes)
 
 
-def draw(view: View, work: Work) -> None:
+def draw(view: Page, work: Work) -> None:
     """Tell the tab its screen, with as much filled in as its input allows."""
     work.show_so_far = lambda: work.tell({"html": _render(view, work, pending=True)})
     try:
@@ -33,25 +33,25 @@ def draw(view: View, work: Work) -> None:
     except EntryError as error:
         work.screen.problem = error
     except CostgradeError as error:
-        work.screen.problem = EntryError("", str(error), error.place)
+        work.screen.problem = EntryError("", page_message(error), error.place)
     screen = work.screen
     summary = screen.problem.message if screen.problem else screen.summary
-    work.tell({"html": _render(view, work, pending=False), "summary": for_the_page(summary)})
+    work.tell({"html": _render(view, work, pending=False), "summary": summary})
 
 
-def make_download(view: View, work: Work, name: str) -> Message:
+def make_download(view: Page, work: Work, name: str) -> Message:
     try:
         view.fill(work)
         offered = work.screen.outputs | work.screen.inputs
         return {"content": offered[name].make()} if name in offered else {"failure": "There is no such file."}
     except (EntryError, CostgradeError) as error:
-        return {"failure": for_the_page(str(error))}
+        return {"failure": page_message(error) if isinstance(error, CostgradeError) else error.message}
 
 
-def _render(view: View, work: Work, *, pending: bool) -> str:
+def _render(view: Page, work: Work, *, pending: bool) -> str:
     template = _templates().get_template(f"workbench/{view.name}.html")
     screen = work.screen
-    html = template.render(
+    return template.render(
         screen.parts,
         screen=screen,
         problem=screen.problem,
@@ -60,7 +60,6 @@ def _render(view: View, work: Work, *, pending: bool) -> str:
         files=work.files,
         pending=pending,
     )
-    return for_the_page(html)
 
 
 @cache
@@ -70,7 +69,7 @@ def _templates() -> Environment:
     environment = templates().overlay(loader=ChoiceLoader(loaders))
     environment.globals = {
         **environment.globals,
-        **{each.__name__: each for each in (key, number, percent, counted)},
+        **{each.__name__: each for each in (key, number, percent, pluralise)},
         "describe_parameters": cache(describe_parameters),
         "DEFAULT_RULE": DEFAULT_RULE,
         "EXAMPLES": EXAMPLES,

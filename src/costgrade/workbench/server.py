@@ -5,6 +5,7 @@ import socket
 import uvicorn
 
 from costgrade.core.errors import CostgradeError
+from costgrade.core.options import option
 from costgrade.workbench.app import make_app
 from costgrade.workbench.tabs import Limits
 
@@ -17,7 +18,7 @@ def listen(port: int) -> socket.socket:
         raise CostgradeError(
             "busy-port",
             f"Cannot listen on port {port}: another program is using it, or it is reserved.",
-            "Choose another with --port, or give --port 0 for any that is free.",
+            f"Choose another with {option('port')}, or give {option('port', 0)} for any that is free.",
         ) from error
     # Small replies would otherwise wait 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

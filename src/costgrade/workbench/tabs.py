@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from starlette.exceptions import HTTPException
 
-from costgrade.io.files import Upload
+from costgrade.io.files import InputFile
 from costgrade.io.layout.reader import MOST_FILE_BYTES
 from costgrade.workbench.jobs import Job, Tell
 
@@ -31,7 +31,7 @@ class Limits:
 class Tab:
     """`turn` lets one of its `jobs` run at a time. `drawing` is the latest that was asked for a screen."""
 
-    files: dict[str, Upload] = field(default_factory=dict)
+    files: dict[str, InputFile] = field(default_factory=dict)
     memory: dict[str, tuple[object, object]] = field(default_factory=dict)
     used: float = field(default_factory=time.monotonic)
     jobs: set[Job] = field(default_factory=set)

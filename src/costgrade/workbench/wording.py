@@ -1,34 +1,42 @@
-"""Remedies that name an option of the command line, in terms of the page's controls."""
+"""Options, in terms of the page's controls."""
 
-import re
+from collections.abc import Mapping
 
-PHRASES = {
-    "Name the cost column with --cost.": "Choose the cost column.",
-    "leave the row out with --exclude.": "untick the row.",
-    "see what --exclude does.": "see what unticking the row does.",
-    "leave it out with --ignore.": "untick its column.",
-    "name it in --drivers.": "tick its column.",
-    "name them in --drivers.": "tick them.",
-    "Leave it out with --ignore.": "Untick it.",
-    "name the column in --as-given.": "say so under Gaps and related rows.",
-    "give --gaps drop.": "leave the others out under Gaps and related rows.",
-    "give --group a column": "choose, under Gaps and related rows, a column",
-    "give --group.": "choose a column under Gaps and related rows.",
-    "say so with --group.": "say so under Gaps and related rows.",
-    "Name fewer drivers with --drivers,": "Untick some drivers,",
-    "or try --drivers": "or try ticking only",
-    "or drop --unit.": "or clear the unit of cost.",
-    "drop --year and --index.": "clear the column of dollar years and the price index.",
-    "and give --year, --index and --base-year.": "and fill in Dollar years.",
-    "or use --form linear.": "or choose the linear form.",
-    "leave the column out with --ignore.": "tick it under Columns to ignore.",
-    "or use --for": "or try What if",
-    "Make one with: costgrade estimate TABLE --save MODEL.json": "Download one from Estimate.",
+from costgrade.core.errors import CostgradeError
+from costgrade.core.options import worded
+from costgrade.core.text import listing
+
+CONTROLS = {
+    "as_given": "the ticks under “Gaps and related rows”",
+    "base_year": "“Base year”",
+    "cost": "“Cost column”",
+    "drivers": "the ticks above the columns",
+    "exclude": "the tick beside its row",
+    "explain": "“Subject”",
+    "form": "“Form”",
+    "gaps": "the tick under “Gaps and related rows”",
+    "group": "“Gaps and related rows”",
+    "ignore": "its tick",
+    "index": "“Price index”",
+    "new": "“More rows to estimate”",
+    "signs": "“What you already know”",
+    "unit": "“Unit of cost”",
+    "year": "“Column of dollar years”",
 }
 
 
-def for_the_page(text: str) -> str:
-    for phrase, replacement in PHRASES.items():
-        text = text.replace(phrase, replacement)
-    text = re.sub(r"say so with --sign .*?=[-+]\.", "say so under What you already know.", text)
-    return re.sub(r"(?<=Choose )(one|another) with --[a-z-]*sheet", r"\1 under Worksheet", text)
+def on_the_page(name: str, value: object) -> str:
+    if name.endswith("sheet"):
+        return "“Worksheet”"
+    if isinstance(value, list):
+        return f"ticking only {listing(value)}"
+    control = CONTROLS.get(name, f"“{name.replace('_', ' ').capitalize()}”")
+    return (
+        control
+        if value is None or name == "gaps" or isinstance(value, Mapping)
+        else f"“{value}” under {control}"
+    )
+
+
+def page_message(error: CostgradeError, *, with_place: bool = True) -> str:
+    return worded(error.text if with_place else error.advice, on_the_page)

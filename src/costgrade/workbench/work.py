@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from typing import TypeVar, cast
 
 from costgrade.core.errors import CannotFitError, CostgradeError
-from costgrade.io.files import Upload
+from costgrade.io.files import InputFile
 from costgrade.io.formats.workbook import Workbook, is_workbook
 from costgrade.workbench.downloads import Download
 from costgrade.workbench.form import EntryError, Form, key
 from costgrade.workbench.jobs import Tell
 from costgrade.workbench.slots import SLOTS
+from costgrade.workbench.wording import page_message
 
 T = TypeVar("T")
 
@@ -33,13 +34,13 @@ class Screen:
     inputs: dict[str, Download] = field(default_factory=dict)
 
 
-def _named_apart(files: Mapping[str, Upload]) -> dict[str, Upload]:
+def _named_apart(files: Mapping[str, InputFile]) -> dict[str, InputFile]:
     """The command on the screen reads its files from one folder, where two cannot share a name."""
-    named: dict[str, Upload] = {}
+    named: dict[str, InputFile] = {}
     for slot in (slot for slot in SLOTS if slot in files):
         file = files[slot]
         clashes = any(other.name == file.name and other != file for other in named.values())
-        named[slot] = Upload(f"{slot}_{file.name}", file.content) if clashes else file
+        named[slot] = InputFile(f"{slot}_{file.name}", file.content) if clashes else file
     return named
 
 
@@ -48,7 +49,7 @@ class Work:
 
     def __init__(
         self,
-        files: Mapping[str, Upload],
+        files: Mapping[str, InputFile],
         entries: Mapping[str, str],
         memory: dict[str, tuple[object, object]],
         tell: Tell,
@@ -83,7 +84,7 @@ class Work:
     def sheet(self, slot: str) -> str | None:
         """The worksheet chosen in a slot's workbook, whose sheets the screen then offers."""
         file = self.files[slot]
-        with self.blaming(slot):
+        with self.attach_errors_to(slot):
             names = self.remember(
                 f"sheets of {slot}",
                 file,
@@ -94,7 +95,7 @@ class Work:
         return self.form.choice(key(slot, "sheet"), names, None)
 
     @contextmanager
-    def blaming(self, *slots: str, causes: Mapping[str, str] | None = None) -> Iterator[None]:
+    def attach_errors_to(self, *slots: str, causes: Mapping[str, str] | None = None) -> Iterator[None]:
         """Lay an error at the control that `causes` gives for its code, the slot that it names, or the first."""
         try:
             yield
@@ -106,4 +107,6 @@ class Work:
                 cause = "method"
             elif error.code == "several-sheets" and cause in self.screen.sheets:
                 cause = key(cause, "sheet")
-            raise EntryError((causes or {}).get(error.code, cause), str(error), error.place) from error
+            raise EntryError(
+                (causes or {}).get(error.code, cause), page_message(error), error.place
+            ) from error

@@ -96,7 +96,7 @@ def test_pls_and_its_choice_of_components(seed, drivers):
     search = GridSearchCV(PLSRegression(), grid, cv=LeaveOneOut(), scoring="neg_mean_squared_error")
     search.fit(x.to_numpy(), y.to_numpy())
     model = linear_fit(x, y, "pls")
-    assert model.fitted.settings["components"] == search.best_params_["n_components"]
+    assert model.model_data.settings["components"] == search.best_params_["n_components"]
     assert_allclose(model.predict(x + 1).point, search.predict(x.to_numpy() + 1), rtol=1e-8)
 
 

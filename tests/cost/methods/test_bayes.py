@@ -101,7 +101,7 @@ def test_one_typo_is_survived_and_named(rows, slip):
     assert codes(clean) == []
     assert codes(fitted) == ["doubted-row"]
     assert "P4 " in fitted.fit.notices[0].message
-    assert np.flatnonzero(np.array(fitted.fit.workings.doubt) > 0.5).tolist() == [4]
+    assert np.flatnonzero(np.array(fitted.fit.workings.outlier_probability) > 0.5).tolist() == [4]
     assert error(fitted, new) < 1.15 * error(clean, new)
 
 

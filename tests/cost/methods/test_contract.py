@@ -95,7 +95,7 @@ def test_more_drivers_than_rows(choice):
     table["cost"] = table["a"] * np.exp(rng.normal(0, 0.05, 6))
     if choice["method"] in ("ols", "mupe", "zmpe"):
         with pytest.raises(
-            CannotFitError, match=r'needs 1\d past programmes.*there are 6.*bayes.*--drivers "a"'
+            CannotFitError, match=r"needs 1\d past programmes.*there are 6.*bayes.*drivers=\[.a.\]"
         ):
             costgrade.fit(table, **choice)
     else:

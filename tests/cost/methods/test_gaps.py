@@ -40,12 +40,15 @@ def test_filling_matches_the_conditional_normal():
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_keeps_every_row_and_widens_the_range_for_a_gap(method, tmp_path):
     result = costgrade.estimate(holed(programmes(24, category=True)), method=method)
-    assert (result.fitted.programmes, len(result.fitted.domain)) == (24, 4)
+    assert (result.model_data.programmes, len(result.model_data.domain)) == (24, 4)
     new = [NEW | {"engine": "jet"}, dict.fromkeys(SIZES) | {"name": "Vague", "engine": None}]
     found = result.model.predict(new)
     assert found.upper[1] / found.point[1] > found.upper[0] / found.point[0]
-    assert [row["assumed"].keys() for row in found.estimates.records()] == [set(), set(result.fitted.drivers)]
-    (path := tmp_path / "model.json").write_bytes(encode_model(result.fitted))
+    assert [row["assumed"].keys() for row in found.estimates.records()] == [
+        set(),
+        set(result.model_data.drivers),
+    ]
+    (path := tmp_path / "model.json").write_bytes(encode_model(result.model_data))
     assert_allclose(ranges(costgrade.load(path).predict(new)), ranges(found), rtol=1e-12)
 
 

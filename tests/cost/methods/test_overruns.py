@@ -29,12 +29,12 @@ def test_one_overrun_in_twelve_leaves_a_real_chance_of_doubling(seed, factor):
 
 
 def test_an_underrun_stretches_the_other_side():
-    shifts = costgrade.fit(with_one_far_out(0, 0.2)).fitted.tails.shifts
+    shifts = costgrade.fit(with_one_far_out(0, 0.2)).model_data.tails.shifts
     assert (shifts[0] < -1, shifts[-1]) == (True, 0)
 
 
 def test_a_tidy_table_has_no_such_allowance():
-    assert costgrade.fit(with_one_far_out(0, 1)).fitted.tails is None
+    assert costgrade.fit(with_one_far_out(0, 1)).model_data.tails is None
 
 
 @pytest.mark.parametrize("form", ["power", "linear"])

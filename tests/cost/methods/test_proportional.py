@@ -97,4 +97,4 @@ def test_a_fit_that_runs_away_is_reported():
 
 def test_a_crowded_fit_says_so_and_suggests_drivers():
     result = costgrade.estimate(programmes(7), method="mupe")
-    assert '--drivers "mass"' in message(result, "too-many-drivers")
+    assert "drivers=['mass']" in message(result, "too-many-drivers")

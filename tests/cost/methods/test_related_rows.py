@@ -54,7 +54,7 @@ def test_a_table_entered_twice_gives_about_what_it_gives_once(method):
 
 def test_a_stated_group_joins_rows_that_look_unrelated_and_is_no_driver():
     result = costgrade.estimate(lots(0, variation=0.3), group="family")
-    assert (result.past.programmes, result.validation.folds, result.fitted.drivers) == (8, 8, SIZES)
+    assert (result.past.programmes, result.validation.folds, result.model_data.drivers) == (8, 8, SIZES)
 
 
 def test_a_stated_group_keeps_apart_rows_that_look_related():

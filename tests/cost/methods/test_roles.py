@@ -51,7 +51,7 @@ def test_data_that_go_against_the_presumed_direction_are_pointed_out():
     random = np.random.default_rng(3)
     table = pd.DataFrame({"mass": random.lognormal(6, 0.6, 7), "gauge": random.lognormal(2, 0.4, 7)})
     table["cost"] = table["mass"] ** 0.8 * table["gauge"] ** -0.4 * random.lognormal(0, 0.15, 7)
-    assert "--sign gauge=-" in message(costgrade.estimate(table), "contradicted-default")
+    assert "signs={'gauge': '-'}" in message(costgrade.estimate(table), "contradicted-default")
     assert "contradicted-default" not in codes(costgrade.estimate(table, signs={"gauge": "-"}))
 
 

@@ -80,7 +80,7 @@ def test_stability_is_the_share_of_resamples_that_choose_a_driver(method):
     draws = np.random.default_rng(5).integers(14, size=(40, 14))
     # Each draw counts as a programme of its own, as it does in a bootstrap.
     resamples = (table.iloc[rows].reset_index(drop=True).assign(draw=range(14)) for rows in draws)
-    chosen = [costgrade.fit(each, method=method, group="draw").fitted.drivers for each in resamples]
+    chosen = [costgrade.fit(each, method=method, group="draw").model_data.drivers for each in resamples]
     expected = {driver: np.mean([driver in each for each in chosen]) for driver in [*SIZES, "engine"]}
     assert 0 < expected["speed"] < 1
     assert costgrade.stability(table, method=method, resamples=40, seed=5) == pytest.approx(expected)

@@ -39,7 +39,7 @@ def test_ols_statistics_match_statsmodels(form, seed):
     assert_allclose(result.upper, np.exp(expected) if form == "power" else expected)
     if form == "power":
         assert_allclose(result.estimates.mean, result.point * np.exp((1 - 6 / 24) * peer.scale / 2))
-    assert result.fitted.estimate_kind == ("median" if form == "power" else "mean")
+    assert result.model_data.estimate_kind == ("median" if form == "power" else "mean")
 
 
 def test_a_sound_fit_raises_no_warning():

@@ -16,8 +16,8 @@ from msgspec.structs import replace
 import costgrade
 from costgrade.cost.methods.registry import METHODS
 from costgrade.cost.predictors import Analogues, Line, Perceptron, RadialNetwork, Triad
-from costgrade.render.excel import render_workbook
 from costgrade.render.excel.calculator import BUDGET_ROW, HEADING_ROW, LEVEL_ROW, NO_DOUBT, TOP
+from costgrade.report import render_workbook
 
 MASS, SPEED, FAULTS, KIND = "=1+1", 'speed "max" <script>', "故障 $x^2$", "kind*"
 LEVELS = ["a*", "ab", "01", "=2+2", "翼龙~?"]
@@ -88,7 +88,7 @@ def far_out():
 
 def altered(model, part, **changes):
     return costgrade.CostModel(
-        replace(model.fitted, **{part: replace(getattr(model.fitted, part), **changes)})
+        replace(model.model_data, **{part: replace(getattr(model.model_data, part), **changes)})
     )
 
 
@@ -110,7 +110,7 @@ CASES = {
     "fractional-df": lambda: altered(model_of("ols-power"), "spread", df=1.37),
     "no-error": lambda: altered(model_of("ols-power"), "spread", base=0.0, root=[]),
     "drift": lambda: altered(
-        model_of("ols-power"), "spread", drift=[0.1] * len(model_of("ols-power").fitted.terms)
+        model_of("ols-power"), "spread", drift=[0.1] * len(model_of("ols-power").model_data.terms)
     ),
     "constant": constant,
     "far-out": lambda: costgrade.fit(far_out()),
@@ -217,12 +217,16 @@ def test_an_edited_workbook_recalculates_to_predict(case, recalculated):
 
 
 def test_the_cases_reach_every_branch():
-    models = [model_of(case).fitted for case in CASES]
+    models = [model_of(case).model_data for case in CASES]
     assert {type(each.predictor) for each in models} == {Line, Triad, RadialNetwork, Perceptron, Analogues}
     assert len({type(term) for each in models for term in each.terms}) == 3
     assert any(getattr(term, "shift", 0) for each in models for term in each.terms)
-    assert min(model_of("far-out").fitted.tails.shifts) < 0 < max(model_of("far-out").fitted.tails.shifts)
-    assert not model_of("constant").fitted.terms
+    assert (
+        min(model_of("far-out").model_data.tails.shifts)
+        < 0
+        < max(model_of("far-out").model_data.tails.shifts)
+    )
+    assert not model_of("constant").model_data.terms
     assert min(map(len, expected("tied").estimates.analogues)) > 1
     codes = {code for case in CASES for row in expected(case).estimates.warnings for code in row}
     assert codes == {*WORDS, "unusable-estimate"}
@@ -253,7 +257,7 @@ def test_a_mistake_gives_a_message_and_no_number(recalculated):
 
 
 def test_a_model_that_cannot_infer_asks_for_the_driver():
-    old = costgrade.CostModel(replace(model_of("ols-power").fitted, imputer=None))
+    old = costgrade.CostModel(replace(model_of("ols-power").model_data, imputer=None))
     sheet = opened(render_workbook(old.predict(NEW[:1])))["Workings"]
     assert any('&" is empty. "' in str(cell.value) for cell in sheet[TOP + 1])
 

@@ -12,7 +12,8 @@ import pandas as pd
 import pytest
 
 import costgrade
-from costgrade.render.excel import calculator, evidence, grade, render_workbook
+from costgrade.render.excel import calculator, evidence
+from costgrade.report import render_workbook
 
 EXAMPLES = files("costgrade") / "examples"
 UAVS = EXAMPLES / "uav_programmes.csv"
@@ -46,7 +47,7 @@ def test_the_first_sheet_says_what_a_reviewer_needs(estimate):
     said = words(opened(render_workbook(estimate)).worksheets[0])
     assert "Costs are in $M" in said
     assert estimate.model.equation in said
-    assert f"Held-out error: {estimate.fitted.held_out_error:.3g}%" in said
+    assert f"Held-out error: {estimate.model_data.held_out_error:.3g}%" in said
     assert "Excluded\nC." in said
     assert "holds past programmes' drivers and costs" in said
     assert estimate.notices
@@ -113,7 +114,7 @@ def test_with_no_row_to_estimate_the_calculator_starts_from_an_example():
 def test_a_driver_outside_the_model_may_be_left_empty():
     drivers = ["length_m", "takeoff_mass_kg", "altitude_km", "payload_kg"]
     model = costgrade.fit(UAVS, method="gram-schmidt", form="linear", drivers=drivers)
-    assert model.fitted.drivers == ["length_m", "altitude_km"]
+    assert model.model_data.drivers == ["length_m", "altitude_km"]
     new = {
         "length_m": [8.0, 13.5],
         "altitude_km": [11.0, 20.0],
@@ -190,8 +191,7 @@ def test_a_gap_is_left_empty_and_own_data_is_not_called_illustrative(tmp_path):
 
 
 def test_a_table_past_the_limit_is_named_as_left_out(grades, monkeypatch):
-    for module in (evidence, grade):
-        monkeypatch.setattr(module, "MOST_CELLS", 100)
+    monkeypatch.setattr(evidence, "MOST_CELLS", 100)
     book = opened(render_workbook(grades))
     assert not {"Indicators", "Weights"} & set(book.sheetnames)
     assert "Indicators\nLeft out: its 93 rows" in words(book["About"])

@@ -6,13 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from hashlib import sha256
 
+import msgspec
 import pytest
 
 import costgrade
+from costgrade.core.notices import Notice
 from costgrade.cost.dataset import Money
 from costgrade.report import render_fragment, render_report
-from costgrade.views import layout_of
-from costgrade.views.pages.facts import unit_and_year
+from costgrade.views import view_of
+from costgrade.views.facts import unit_and_year
 
 
 def first_screen(html, parse):
@@ -21,10 +23,10 @@ def first_screen(html, parse):
 
 def test_a_page_has_every_exhibit_and_notice(results, reports, parse):
     for name, result in results.items():
-        page, layout = parse(reports[name]), layout_of(result)
+        page, layout = parse(reports[name]), view_of(result)
         cells = set(page.by_tag["td"])
         assert all(notice.message in page.text for notice in layout.notices), name
-        for exhibit in layout.exhibits:
+        for exhibit in layout.exhibits("page"):
             assert exhibit.title in page.text, name
             assert exhibit.note in page.text, name
             for row in exhibit.rows[:500]:
@@ -130,7 +132,7 @@ def test_names_stay_text_in_tables_and_charts(reports, parse, hostile_names, nam
 
 
 def test_direction_marks_and_control_characters_are_dropped(results):
-    html = render_report(replace(results["validate"], command="a\u202eb\x00c"))
+    html = render_report(replace(results["validate"], notices=[Notice("odd", "a\u202eb\x00c")]))
     assert "a b c" in html
 
 
@@ -167,7 +169,7 @@ def test_a_large_result_is_bounded_and_says_what_is_left_out(results, reports, p
 
 def test_chosen_subjects_lead_a_grade_report(results, reports, parse):
     assert "Grade of S1100" not in reports["crowd"]
-    html = render_report(results["crowd"], ["S1100"])
+    html = render_report(msgspec.structs.replace(results["crowd"].request, explain=("S1100",)).run())
     assert f"Grade of S1100{results['crowd'].label('S1100')}" in first_screen(html, parse)
     assert "The certainty of S1100" in html
 
@@ -177,7 +179,7 @@ def test_a_notebook_gets_a_frame_and_a_few_lines(results, parse):
         frame = parse(results[name]._repr_html_())
         assert frame.tags == ["iframe"]
         assert ("sandbox", None) in frame.attributes
-        title = layout_of(results[name]).title
+        title = view_of(results[name]).title
         assert title in parse(frame.values("srcdoc")[0]).by_tag["h1"]
         assert repr(results[name]).startswith(title)
         assert len(repr(results[name])) < 3000

@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from costgrade.core.arrays import Floats, Ints
 from costgrade.core.parameters import Parameters
-from costgrade.cost.methods.method import Batch, Fit, Method, Problem
+from costgrade.cost.methods.method import Batch, Method, MethodOutput, Problem
 from costgrade.cost.methods.scaling import standard_scaler
 from costgrade.cost.methods.tuning import first_best, tuning_record
 from costgrade.cost.predictors import Analogues, nearest, squared_distances
@@ -51,11 +51,11 @@ def held_out(batch: Batch, new: Floats, parameters: AnalogyParameters) -> Floats
     return estimates
 
 
-def fit(problem: Problem, parameters: AnalogyParameters) -> Fit:
+def fit(problem: Problem, parameters: AnalogyParameters) -> MethodOutput:
     scaler = standard_scaler(problem.x)
     z = scaler(problem.x)
     counts, errors = _choose(z[None], problem.y[None], parameters)
-    return Fit(
+    return MethodOutput(
         Analogues(scaler.stored(), int(counts[0]), list(problem.names), z.tolist(), problem.y.tolist()),
         chosen={"neighbours": int(counts[0])},
         workings=None

@@ -11,7 +11,7 @@ from msgspec import Meta
 
 from costgrade.core.arrays import Floats
 from costgrade.core.parameters import Parameters
-from costgrade.cost.methods.method import Batch, Fit, Method, Problem
+from costgrade.cost.methods.method import Batch, Method, MethodOutput, Problem
 from costgrade.cost.methods.scaling import centred_response, standard_scaler
 from costgrade.cost.methods.workings import Training
 from costgrade.cost.predictors import Perceptron
@@ -90,7 +90,7 @@ def held_out(batch: Batch, new: Floats, parameters: BpParameters) -> Floats:
     return weights.forward(_with_ones(standard_scaler(batch.x)(new)))[1][:, 0]
 
 
-def fit(problem: Problem, parameters: BpParameters) -> Fit:
+def fit(problem: Problem, parameters: BpParameters) -> MethodOutput:
     weights, curve = _train(problem.batch, parameters)
     hidden, output = weights.hidden[0], weights.output[0, 0]
     network = Perceptron(
@@ -100,7 +100,7 @@ def fit(problem: Problem, parameters: BpParameters) -> Fit:
         output[:-1].tolist(),
         float(output[-1]),
     )
-    return Fit(network, workings=Training(curve[:, 0].tolist()))
+    return MethodOutput(network, workings=Training(curve[:, 0].tolist()))
 
 
 METHOD = Method(

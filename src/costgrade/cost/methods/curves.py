@@ -7,7 +7,7 @@ import numpy as np
 
 from costgrade.core.arrays import Floats
 from costgrade.cost.methods.scaling import Scaler
-from costgrade.cost.predictors import Line, Triad
+from costgrade.cost.predictors import Equation, Line, Triad
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Curve(ABC):
     def starts(self, cost: Floats) -> list[Floats]: ...
 
     @abstractmethod
-    def equation(self, theta: Floats, scaler: Scaler, factor: float) -> Line | Triad:
+    def equation(self, theta: Floats, scaler: Scaler, factor: float) -> Equation:
         """This curve times `factor`, on the original terms."""
 
     def _with_ones(self) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 
 from costgrade.core.arrays import Bools, Floats, Ints
 from costgrade.core.errors import CannotFitError
+from costgrade.core.options import option
 from costgrade.cost.dataset import Dataset
 from costgrade.cost.imputation import Gaps, Imputer
 from costgrade.cost.methods.imputing import fit_imputer
@@ -130,7 +131,7 @@ def make_design(dataset: Dataset, form: Form) -> Design:
         raise CannotFitError(
             "too-many-terms",
             f"The drivers and their category levels make {len(terms):,} columns; the limit is {MOST_TERMS:,}.",
-            "Name fewer drivers with --drivers, or merge rare levels.",
+            f"Name fewer drivers with {option('drivers')}, or merge rare levels.",
         )
     x = term_values(terms, dataset.rows)
     y = np.log(dataset.cost) if form in LOGS_COST else dataset.cost

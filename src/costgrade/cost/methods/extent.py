@@ -10,7 +10,7 @@ from costgrade.cost.dataset import Dataset
 from costgrade.cost.domain import PATTERN_SLACK, Choices, Pattern, Span
 from costgrade.cost.methods.design import Design
 from costgrade.cost.methods.scaling import standard_scaler
-from costgrade.cost.model import Model
+from costgrade.cost.model import ModelData
 from costgrade.cost.spread import ProportionalSpread
 from costgrade.cost.terms import Level, Term
 
@@ -60,7 +60,7 @@ def singling_out(terms: list[Term], x: Floats, groups: Ints) -> list[str]:
     ]
 
 
-def allow_for_unseen_levels(model: Model, x: Floats) -> Model:
+def allow_for_unseen_levels(model: ModelData, x: Floats) -> ModelData:
     """Make the range for a new level wider than for any known one, by how much the known ones differ."""
     domain = dict(model.domain)
     for driver in model.drivers:

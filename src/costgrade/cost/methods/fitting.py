@@ -12,20 +12,20 @@ from costgrade.cost.dataset import Dataset, Rows
 from costgrade.cost.methods.design import Design, make_design
 from costgrade.cost.methods.extent import allow_for_unseen_levels, domain_of, pattern_of, singling_out
 from costgrade.cost.methods.imputing import imputer_for_model
-from costgrade.cost.methods.method import Fit, Problem
+from costgrade.cost.methods.method import MethodOutput, Problem
 from costgrade.cost.methods.ranges import allow_for_related_rows, held_out_errors, spread_from_errors
 from costgrade.cost.methods.recipe import Recipe
 from costgrade.cost.methods.related import group_means
 from costgrade.cost.methods.roles import role_of
 from costgrade.cost.methods.scaling import standard_scaler
-from costgrade.cost.model import Model
-from costgrade.cost.predictors import Line, Triad
+from costgrade.cost.model import ModelData
+from costgrade.cost.predictors import Equation, Line
 from costgrade.cost.spread import ProportionalSpread, Spread
 from costgrade.cost.terms import LOGS_COST, Term, term_values
 
 
 @dataclass(frozen=True)
-class Fitted:
+class TrainingRun:
     """A fit beside the data that made it. Ranges cost more than estimates, so `model` is made on demand.
 
     `seen` is the design as the method got it: one that selects or tunes gets one row for each design.
@@ -36,7 +36,7 @@ class Fitted:
     design: Design
     seen: Design
     problem: Problem
-    fit: Fit
+    fit: MethodOutput
     widened: Spread | ProportionalSpread | None = None
 
     @property
@@ -66,7 +66,7 @@ class Fitted:
     def residuals_and_gradient(self) -> tuple[Floats, Floats]:
         """Of an equation, on the scale of its fit: (n,), and (n, k) with respect to its coefficients."""
         predictor = self.fit.predictor
-        assert isinstance(predictor, Line | Triad)
+        assert isinstance(predictor, Equation)
         gradient = predictor.gradient(self.x)
         if not isinstance(self.fit.spread, ProportionalSpread):
             return self.design.y - predictor(self.x), gradient
@@ -75,9 +75,9 @@ class Fitted:
         return self.design.dataset.cost / costs - 1, gradient / per_cost
 
     @cached_property
-    def model(self) -> Model:
+    def model(self) -> ModelData:
         dataset, recipe = self.design.dataset, self.recipe
-        model = Model(
+        model = ModelData(
             method=recipe.method.name,
             form=recipe.form,
             settings={**asdict(recipe.parameters), **self.fit.chosen},
@@ -124,7 +124,7 @@ class Fitted:
         return scaler.line(0.0, np.asarray(slopes, dtype=float)).slopes
 
 
-def fit_dataset(dataset: Dataset, recipe: Recipe) -> Fitted:
+def fit_dataset(dataset: Dataset, recipe: Recipe) -> TrainingRun:
     method = recipe.method
     if method.most_rows and len(dataset) > method.most_rows:
         raise CannotFitError(
@@ -147,7 +147,7 @@ def fit_dataset(dataset: Dataset, recipe: Recipe) -> Fitted:
         seen.gaps,
         seen.dataset.programme_of_row,
     )
-    fitted = Fitted(recipe, design, seen, problem, method.fit(problem, recipe.parameters))
+    fitted = TrainingRun(recipe, design, seen, problem, method.fit(problem, recipe.parameters))
     if fitted.fit.spread is None or method.inference == "posterior" or problem.programmes == len(problem.y):
         return fitted
     spread = allow_for_related_rows(fitted.fit.spread, *fitted.residuals_and_gradient(), problem.groups)

@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from costgrade.core.arrays import Bools, Floats, Ints
 from costgrade.core.parameters import Parameters
-from costgrade.cost.methods.method import Batch, Fit, Method, Problem
+from costgrade.cost.methods.method import Batch, Method, MethodOutput, Problem
 from costgrade.cost.methods.scaling import Scaler, centred_response, linear_estimates, standard_scaler
 from costgrade.cost.methods.selection import (
     DEPENDENT,
@@ -129,7 +129,7 @@ def held_out(batch: Batch, new: Floats, parameters: GramSchmidtParameters) -> Fl
     return linear_estimates(batch, new, _walk(batch, parameters.alpha).slopes())
 
 
-def fit(problem: Problem, parameters: GramSchmidtParameters) -> Fit:
+def fit(problem: Problem, parameters: GramSchmidtParameters) -> MethodOutput:
     path = _walk(problem.batch, parameters.alpha)
     count, stop = int(path.count[0]), Stop(path.stop[0])
     steps = []
@@ -150,7 +150,7 @@ def fit(problem: Problem, parameters: GramSchmidtParameters) -> Fit:
     used = path.best[0, :count]
     line = path.scaler.line(problem.y.mean(), path.slopes())
     selection, notices = conclude(steps, stop, count)
-    return Fit(
+    return MethodOutput(
         Line(line.intercept, [line.slopes[j] for j in used]), used, workings=selection, notices=notices
     )
 

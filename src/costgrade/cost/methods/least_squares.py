@@ -7,7 +7,8 @@ import numpy as np
 from costgrade.core.arrays import Floats, Ints
 from costgrade.core.errors import CannotFitError
 from costgrade.core.notices import Notice
-from costgrade.core.text import counted, listing
+from costgrade.core.options import option
+from costgrade.core.text import listing, pluralise
 from costgrade.cost.methods.method import Problem
 from costgrade.cost.methods.scaling import standard_scaler
 from costgrade.cost.terms import Level
@@ -71,7 +72,7 @@ def _too_many_drivers(problem: Problem, columns: int, other_rows: int, method: s
     rows = len(problem.y)
     return CannotFitError(
         "too-few-rows",
-        f"{method} needs {columns + other_rows} past programmes for {counted(columns, 'driver column')}, "
+        f"{method} needs {columns + other_rows} past programmes for {pluralise(columns, 'driver column')}, "
         f"and there are {rows}.",
         _remedy(problem, rows - other_rows),
     )
@@ -79,7 +80,7 @@ def _too_many_drivers(problem: Problem, columns: int, other_rows: int, method: s
 
 def _remedy(problem: Problem, room: int) -> str:
     suggested = _suggested_drivers(problem, min(room, _MOST_SUGGESTED))
-    fewer = f', or try --drivers "{",".join(suggested)}"' if suggested else ""
+    fewer = f", or try {option('drivers', suggested)}" if suggested else ""
     return f"Use a method that copes with few rows (bayes, gram-schmidt, pls or ridge){fewer}."
 
 

@@ -65,7 +65,7 @@ class Batch:
 
 
 @dataclass(frozen=True)
-class Fit:
+class MethodOutput:
     """The predictor and spread take the columns in `used`, in that order; None means all of them.
 
     A method that selects or tunes leaves `spread` empty, and gets it from its own held-out errors.
@@ -94,7 +94,7 @@ class Method(Generic[P]):
     name: str
     summary: str
     parameters: type[P]
-    fit: Callable[[Problem, P], Fit]
+    fit: Callable[[Problem, P], MethodOutput]
     held_out: Callable[[Batch, Floats, P], Floats] | None = None
     select: Callable[[Batch, P], Bools] | None = None
     inference: Literal["least-squares", "proportional", "posterior"] | None = None

@@ -7,7 +7,7 @@ You Can MUPE?", 2007.
 import numpy as np
 
 from costgrade.core.parameters import Parameters
-from costgrade.cost.methods.method import Fit, Method, Problem
+from costgrade.cost.methods.method import Method, MethodOutput, Problem
 from costgrade.cost.methods.proportional import Criterion, fit_proportional
 from costgrade.cost.terms import FORMS
 
@@ -19,7 +19,7 @@ _CRITERION = Criterion(
 )
 
 
-def fit(problem: Problem, parameters: Parameters) -> Fit:
+def fit(problem: Problem, parameters: Parameters) -> MethodOutput:
     return fit_proportional(problem, _CRITERION)
 
 

@@ -4,12 +4,12 @@ import numpy as np
 
 from costgrade.core.parameters import Parameters
 from costgrade.cost.methods.least_squares import column_notices, independent_columns, solve_centred
-from costgrade.cost.methods.method import Fit, Method, Problem
+from costgrade.cost.methods.method import Method, MethodOutput, Problem
 from costgrade.cost.predictors import Line
 from costgrade.cost.spread import Spread
 
 
-def fit(problem: Problem, parameters: Parameters) -> Fit:
+def fit(problem: Problem, parameters: Parameters) -> MethodOutput:
     used = independent_columns(problem, fixed=1, spare=1, method="ols")
     x = problem.x[:, used]
     intercept, solution = solve_centred(x, problem.y)
@@ -19,7 +19,7 @@ def fit(problem: Problem, parameters: Parameters) -> Fit:
     spread = Spread(
         df, noise * (1 + 1 / rows), x.mean(axis=0).tolist(), (np.sqrt(noise) * solution.root).tolist()
     )
-    return Fit(
+    return MethodOutput(
         Line(intercept, solution.coefficients.tolist()),
         used,
         spread,

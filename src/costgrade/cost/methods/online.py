@@ -8,12 +8,12 @@ from costgrade.core.errors import CostgradeError
 from costgrade.cost.dataset import Dataset, Rows
 from costgrade.cost.domain import Choices, Span
 from costgrade.cost.methods.rbf import learn
-from costgrade.cost.model import Model
+from costgrade.cost.model import ModelData
 from costgrade.cost.predictors import RadialNetwork
 from costgrade.cost.spread import Spread
 
 
-def network_of(model: Model) -> RadialNetwork:
+def network_of(model: ModelData) -> RadialNetwork:
     if not isinstance(model.predictor, RadialNetwork):
         raise CostgradeError(
             "cannot-update",
@@ -23,14 +23,14 @@ def network_of(model: Model) -> RadialNetwork:
     return model.predictor
 
 
-def already_centres(model: Model, rows: Rows) -> list[str]:
+def already_centres(model: ModelData, rows: Rows) -> list[str]:
     network = network_of(model)
     centres = set(map(tuple, network.centres))
     scaled = network.scaling(model.complete(rows)[0]).tolist()
     return [name for name, position in zip(rows.names, scaled, strict=True) if tuple(position) in centres]
 
 
-def teach(model: Model, more: Dataset) -> Model:
+def update_network(model: ModelData, more: Dataset) -> ModelData:
     """The transforms, scaling and radius stay as saved. The held-out error is dropped: it was the old network's."""
     network, spread = network_of(model), model.spread
     assert isinstance(spread, Spread)

@@ -12,7 +12,7 @@ from msgspec import Meta
 
 from costgrade.core.arrays import Floats, Ints
 from costgrade.core.parameters import Parameters
-from costgrade.cost.methods.method import Batch, Fit, Method, Problem
+from costgrade.cost.methods.method import Batch, Method, MethodOutput, Problem
 from costgrade.cost.methods.scaling import centred_response, linear_estimates, standard_scaler
 from costgrade.cost.methods.tuning import first_best, inner_folds, tuning_record
 
@@ -84,9 +84,9 @@ def held_out(batch: Batch, new: Floats, parameters: PlsParameters) -> Floats:
     return linear_estimates(batch, new, _solve(batch, parameters)[0])
 
 
-def fit(problem: Problem, parameters: PlsParameters) -> Fit:
+def fit(problem: Problem, parameters: PlsParameters) -> MethodOutput:
     slopes, chosen, errors = _solve(problem.batch, parameters)
-    return Fit(
+    return MethodOutput(
         standard_scaler(problem.x).line(problem.y.mean(), slopes),
         chosen={"components": int(chosen[0])},
         workings=None

@@ -9,9 +9,9 @@ from costgrade.core.arrays import Floats
 from costgrade.core.errors import CannotFitError
 from costgrade.cost.methods.curves import Bent, Curve, Exponential, Straight
 from costgrade.cost.methods.least_squares import column_notices, independent_columns, solve
-from costgrade.cost.methods.method import Fit, Problem
+from costgrade.cost.methods.method import MethodOutput, Problem
 from costgrade.cost.methods.scaling import standard_scaler
-from costgrade.cost.predictors import Line, Triad
+from costgrade.cost.predictors import Equation
 from costgrade.cost.spread import ProportionalSpread
 from costgrade.cost.terms import LOGS_COST
 
@@ -37,7 +37,7 @@ class Criterion:
     constraints: int
 
 
-def fit_proportional(problem: Problem, criterion: Criterion) -> Fit:
+def fit_proportional(problem: Problem, criterion: Criterion) -> MethodOutput:
     logs_cost = problem.form in LOGS_COST
     fixed = 2 if problem.form == "triad" and problem.terms else 1
     used = independent_columns(problem, fixed=fixed, spare=1 + criterion.constraints, method=criterion.name)
@@ -57,7 +57,7 @@ def fit_proportional(problem: Problem, criterion: Criterion) -> Fit:
         spread = _spread(equation, x, cost, logs_cost, df=len(cost) - len(theta) - criterion.constraints)
     if spread is None:
         raise _unsettled(criterion, problem)
-    return Fit(equation, used, spread, notices=column_notices(problem, used, len(theta)))
+    return MethodOutput(equation, used, spread, notices=column_notices(problem, used, len(theta)))
 
 
 def descend(curve: Curve, criterion: Criterion, cost: Floats, theta: Floats) -> tuple[float, Floats] | None:
@@ -93,7 +93,7 @@ def descend(curve: Curve, criterion: Criterion, cost: Floats, theta: Floats) -> 
 
 
 def _spread(
-    equation: Line | Triad, x: Floats, cost: Floats, logs_cost: bool, df: int
+    equation: Equation, x: Floats, cost: Floats, logs_cost: bool, df: int
 ) -> ProportionalSpread | None:
     fitted = np.exp(equation(x)) if logs_cost else equation(x)
     errors = cost / fitted - 1

@@ -13,7 +13,7 @@ from costgrade.core.arrays import Bools, Floats, Ints, as_matrix, chunks
 from costgrade.core.notices import Notice
 from costgrade.core.parameters import Parameters
 from costgrade.cost.folds import splits
-from costgrade.cost.methods.method import Batch, Fit, Method, Problem
+from costgrade.cost.methods.method import Batch, Method, MethodOutput, Problem
 from costgrade.cost.methods.scaling import Scaler, range_scaler
 from costgrade.cost.methods.tuning import first_best, inner_folds, tuning_record
 from costgrade.cost.methods.workings import Clustering
@@ -126,7 +126,7 @@ def _cluster(z: Floats, sums: Floats, counts: Floats, radius: float) -> tuple[In
     return owners, centres, _totals(owners, sums)[centres], _totals(owners, counts)[centres]
 
 
-def fit(problem: Problem, parameters: RbfParameters) -> Fit:
+def fit(problem: Problem, parameters: RbfParameters) -> MethodOutput:
     scaler = _scaler(problem.x, parameters)
     z = scaler(problem.x)
     radii, errors = _radii(problem.batch, squared_distances(z, z)[None], parameters)
@@ -136,7 +136,7 @@ def fit(problem: Problem, parameters: RbfParameters) -> Fit:
     message = "The network's clusters depend on the order of the rows, and it cannot extrapolate."
     if not parameters.normalise:
         message += " With normalise=false its output falls to zero away from the centres."
-    return Fit(
+    return MethodOutput(
         RadialNetwork(
             scaler.stored(),
             tuning.chosen,

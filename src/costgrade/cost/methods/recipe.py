@@ -10,7 +10,7 @@ import numpy as np
 from costgrade.core.arrays import DEFAULT_SEED
 from costgrade.core.errors import CostgradeError
 from costgrade.core.parameters import Parameters, parse_parameters
-from costgrade.core.text import listing, spelling
+from costgrade.core.text import listing, match_name
 from costgrade.cost.dataset import Dataset
 from costgrade.cost.methods.method import Beliefs, Method
 from costgrade.cost.methods.registry import DEFAULT_METHOD, METHODS
@@ -47,7 +47,7 @@ class Recipe:
         numeric = [driver for driver, kind in dataset.drivers.items() if kind != "category"]
 
         def spelt(name: str) -> str:
-            if (driver := spelling(name, numeric)) not in numeric:
+            if (driver := match_name(name, numeric)) not in numeric:
                 raise CostgradeError(
                     "unknown-driver",
                     f"A sign or prior is given for '{name}', which is not a numeric driver.",

@@ -11,8 +11,9 @@ from scipy.special import expit
 
 from costgrade.core.arrays import Bools, Floats, Ints, chunks
 from costgrade.core.errors import CannotFitError
+from costgrade.core.options import option
 from costgrade.core.precision import last_place
-from costgrade.core.text import counted
+from costgrade.core.text import pluralise
 from costgrade.cost.dataset import Dataset
 from costgrade.cost.methods.roles import counts_production
 
@@ -44,9 +45,10 @@ def with_groups(dataset: Dataset) -> Dataset:
     if len(first) < min(_FEWEST_PROGRAMMES, len(dataset)):
         raise CannotFitError(
             "too-few-programmes",
-            f"The {len(dataset):,} past rows are lots or versions of only {counted(len(first), 'programme')}, and at "
+            f"The {len(dataset):,} past rows are lots or versions of only {pluralise(len(first), 'programme')}, and at "
             f"least {_FEWEST_PROGRAMMES} are needed.",
-            "Add other programmes. If the rows are independent, give --group a column in which they all differ.",
+            f"Add other programmes. "
+            f"If the rows are independent, choose a column in which they all differ with {option('group')}.",
         )
     return replace(dataset, groups=np.argsort(np.argsort(first))[groups])
 

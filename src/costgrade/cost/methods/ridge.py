@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from costgrade.core.arrays import Floats
 from costgrade.core.parameters import Parameters
-from costgrade.cost.methods.method import Batch, Fit, Method, Problem
+from costgrade.cost.methods.method import Batch, Method, MethodOutput, Problem
 from costgrade.cost.methods.scaling import centred_response, linear_estimates, standard_scaler
 from costgrade.cost.methods.tuning import first_best, tuning_record
 
@@ -42,11 +42,11 @@ def held_out(batch: Batch, new: Floats, parameters: RidgeParameters) -> Floats:
     return linear_estimates(batch, new, _solve(batch, _penalties(parameters))[0])
 
 
-def fit(problem: Problem, parameters: RidgeParameters) -> Fit:
+def fit(problem: Problem, parameters: RidgeParameters) -> MethodOutput:
     penalties = _penalties(parameters)
     slopes, errors = _solve(problem.batch, penalties)
     tuning = tuning_record("penalty", penalties, errors[0])
-    return Fit(
+    return MethodOutput(
         standard_scaler(problem.x).line(problem.y.mean(), slopes),
         chosen={"penalty": tuning.chosen},
         workings=None if parameters.penalty else tuning,

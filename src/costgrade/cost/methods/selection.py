@@ -7,7 +7,7 @@ from scipy.special import stdtrit
 
 from costgrade.core.arrays import Floats, Ints
 from costgrade.core.notices import Notice
-from costgrade.core.text import counted
+from costgrade.core.text import pluralise
 from costgrade.cost.methods.method import Problem
 from costgrade.cost.methods.workings import Selection, Step
 
@@ -56,7 +56,7 @@ def conclude(steps: list[Step], stop: Stop, chosen: int) -> tuple[Selection, tup
     notices = []
     if stop == Stop.NO_FREEDOM:
         message = (
-            f"Selection stopped at {counted(chosen, 'driver')} because {_REASONS[stop]}. An equation with so few "
+            f"Selection stopped at {pluralise(chosen, 'driver')} because {_REASONS[stop]}. An equation with so few "
             "rows to spare fits them by luck; use a stricter test or fewer candidates."
         )
         notices.append(Notice("no-degrees-of-freedom", message))

@@ -9,7 +9,7 @@ from msgspec import Meta
 from costgrade.core.arrays import Bools, Floats, Ints
 from costgrade.core.parameters import Parameters
 from costgrade.cost.methods.least_squares import solve_centred
-from costgrade.cost.methods.method import Batch, Fit, Method, Problem
+from costgrade.cost.methods.method import Batch, Method, MethodOutput, Problem
 from costgrade.cost.methods.scaling import centred_response, linear_estimates, standard_scaler
 from costgrade.cost.methods.selection import (
     DEPENDENT,
@@ -128,7 +128,7 @@ def held_out(batch: Batch, new: Floats, parameters: StepwiseParameters) -> Float
     return linear_estimates(batch, new, _run(batch, parameters)[1])
 
 
-def fit(problem: Problem, parameters: StepwiseParameters) -> Fit:
+def fit(problem: Problem, parameters: StepwiseParameters) -> MethodOutput:
     inside, _, moves = _run(problem.batch, parameters)
     steps = [
         Step(
@@ -145,7 +145,9 @@ def fit(problem: Problem, parameters: StepwiseParameters) -> Fit:
     used = np.flatnonzero(inside[0])
     intercept, solution = solve_centred(problem.x[:, used], problem.y)
     selection, notices = conclude(steps, Stop(moves[-1].stop[0]) if moves else Stop.NO_CANDIDATES, len(used))
-    return Fit(Line(intercept, solution.coefficients.tolist()), used, workings=selection, notices=notices)
+    return MethodOutput(
+        Line(intercept, solution.coefficients.tolist()), used, workings=selection, notices=notices
+    )
 
 
 METHOD = Method(

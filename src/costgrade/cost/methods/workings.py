@@ -53,7 +53,7 @@ class Posterior:
     """Each term's share of the explained variation, and each programme's chance of being a stray value."""
 
     importance: dict[str, float]
-    doubt: list[float]
+    outlier_probability: list[float]
 
 
 Workings: TypeAlias = Selection | Tuning | Clustering | Training | Posterior

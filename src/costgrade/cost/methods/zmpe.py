@@ -8,7 +8,7 @@ import numpy as np
 
 from costgrade.core.arrays import Floats
 from costgrade.core.parameters import Parameters
-from costgrade.cost.methods.method import Fit, Method, Problem
+from costgrade.cost.methods.method import Method, MethodOutput, Problem
 from costgrade.cost.methods.proportional import Criterion, fit_proportional
 from costgrade.cost.terms import FORMS
 
@@ -26,7 +26,7 @@ def _linearise(ratios: Floats, gradient: Floats) -> tuple[Floats, Floats]:
     return unbiased[:, None] * centred, unbiased - 1
 
 
-def fit(problem: Problem, parameters: Parameters) -> Fit:
+def fit(problem: Problem, parameters: Parameters) -> MethodOutput:
     return fit_proportional(problem, Criterion("zmpe", _loss, _linearise, constraints=1))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from costgrade.core.arrays import Floats
 from costgrade.cost.methods.design import Design
-from costgrade.cost.methods.fitting import Fitted
+from costgrade.cost.methods.fitting import TrainingRun
 from costgrade.cost.methods.scaling import standard_scaler
 from costgrade.cost.terms import Level
 
@@ -41,7 +41,7 @@ def correlations(design: Design) -> Correlations:
     return Correlations([*drivers, design.dataset.cost_name], z.T @ z / len(z))
 
 
-def variance_inflation(fitted: Fitted) -> dict[str, float]:
+def variance_inflation(fitted: TrainingRun) -> dict[str, float]:
     """By term, or nothing when the terms are not independent.
 
     A method that keeps every level of a category has dependent levels, so it gets the numeric terms' alone.

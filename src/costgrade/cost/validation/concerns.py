@@ -7,12 +7,13 @@ import numpy as np
 
 from costgrade.core.arrays import Ints
 from costgrade.core.notices import Notice
+from costgrade.core.options import option
 from costgrade.core.text import listing, number, percent
 from costgrade.cost.dataset import Dataset
 from costgrade.cost.equation import coefficients
 from costgrade.cost.methods.bayes.notices import contradicted_beliefs, contradicted_defaults
 from costgrade.cost.methods.design import Design
-from costgrade.cost.methods.fitting import Fitted
+from costgrade.cost.methods.fitting import TrainingRun
 from costgrade.cost.methods.workings import Posterior
 from costgrade.cost.predictors import Line, Triad
 from costgrade.cost.terms import LOGS_DRIVERS, Logged, Plain
@@ -55,7 +56,7 @@ def _related_rows(dataset: Dataset) -> Notice:
         f"and the range. Lots, variants or repeats of one programme: {examples}."
     )
     if dataset.stated_groups is None:
-        message += " They were recognised by their drivers; to say which rows belong together, give --group."
+        message += f" They were recognised by their drivers; to say which rows belong together, use {option('group')}."
     return Notice("related-rows", message, "note")
 
 
@@ -74,14 +75,14 @@ def _changed_forms(design: Design) -> Iterator[Notice]:
         yield Notice("changed-form", message, "note")
 
 
-def _rows_behind_statistics(fitted: Fitted) -> Iterator[Notice]:
+def _rows_behind_statistics(fitted: TrainingRun) -> Iterator[Notice]:
     dataset, gaps = fitted.design.dataset, np.isnan(fitted.design.observed[:, fitted.used]).any(axis=1)
     if gaps.any():
         names = listing((dataset.rows.names[row] for row in np.flatnonzero(gaps)), 6)
         yield Notice(
             "statistics-rows",
             f"The textbook statistics rest on all {len(dataset):,} past rows, and take the inferred drivers of {names} "
-            "as if they had been measured. For those of the complete rows alone, give --gaps drop.",
+            f"as if they had been measured. For those of the complete rows alone, give {option('gaps', 'drop')}.",
         )
     if dataset.programmes < len(dataset):
         yield Notice(
@@ -91,7 +92,7 @@ def _rows_behind_statistics(fitted: Fitted) -> Iterator[Notice]:
         )
 
 
-def fit_notices(fitted: Fitted) -> Iterator[Notice]:
+def fit_notices(fitted: TrainingRun) -> Iterator[Notice]:
     """What is known without validating."""
     design = fitted.design
     yield from design_notices(design)
@@ -104,7 +105,9 @@ def fit_notices(fitted: Fitted) -> Iterator[Notice]:
     line, workings = fitted.fit.predictor, fitted.fit.workings
     if isinstance(workings, Posterior) and isinstance(line, Line):
         yield from contradicted_beliefs(fitted.problem)
-        yield from contradicted_defaults(fitted.problem, np.array(line.slopes), np.array(workings.doubt))
+        yield from contradicted_defaults(
+            fitted.problem, np.array(line.slopes), np.array(workings.outlier_probability)
+        )
     slopes = coefficients(fitted.model)
     for driver, sign in fitted.recipe.signs.items():
         if slopes.get(driver, 0.0) * sign < 0:
@@ -122,7 +125,7 @@ def fit_notices(fitted: Fitted) -> Iterator[Notice]:
 
 
 def concerns(
-    fitted: Fitted, statistics: Statistics, validation: Validation, stability: Stability | None
+    fitted: TrainingRun, statistics: Statistics, validation: Validation, stability: Stability | None
 ) -> Iterator[Notice]:
     exact = statistics.r_squared > _EXACT_R_SQUARED and not fitted.model.holds_rows
     if exact:
@@ -130,7 +133,7 @@ def concerns(
             "exact-fit",
             "The fit is suspiciously exact. If the costs were calculated from the drivers, the range says nothing "
             "about a real programme. If a driver was calculated from the cost, as a cost per unit or a share of the "
-            "total is, leave it out with --ignore.",
+            f"total is, leave it out with {option('ignore')}.",
         )
     if statistics.anova:
         yield from _rows_behind_statistics(fitted)
@@ -164,7 +167,7 @@ def _collinearity(statistics: Statistics) -> Iterator[Notice]:
     )
 
 
-def _unstable_coefficients(fitted: Fitted, statistics: Statistics) -> Iterator[Notice]:
+def _unstable_coefficients(fitted: TrainingRun, statistics: Statistics) -> Iterator[Notice]:
     predictor = fitted.fit.predictor
     fixed_error = statistics.coefficients[0].standard_error if isinstance(predictor, Triad) else None
     if isinstance(predictor, Triad) and fixed_error and fixed_error > np.median(fitted.design.dataset.cost):
@@ -185,7 +188,7 @@ def _unstable_coefficients(fitted: Fitted, statistics: Statistics) -> Iterator[N
         )
 
 
-def _crossing(fitted: Fitted, triad: Triad) -> str:
+def _crossing(fitted: TrainingRun, triad: Triad) -> str:
     """Where a triad in one driver passes through zero."""
     term = fitted.terms[0]
     if len(fitted.terms) > 1 or not isinstance(term, Logged) or triad.intercept * triad.multiplier >= 0:
@@ -217,5 +220,6 @@ def _dominating_programme(statistics: Statistics, validation: Validation, groups
     if named:
         yield Notice(
             "dominating-programme",
-            f"The fit is dominated by {listing(named, 4)}. Check the figures there, and see what --exclude does.",
+            f"The fit is dominated by {listing(named, 4)}. "
+            f"Check the figures there, and try leaving it out with {option('exclude')}.",
         )

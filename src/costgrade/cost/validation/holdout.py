@@ -13,7 +13,7 @@ from costgrade.core.text import listing, number
 from costgrade.cost.dataset import Dataset
 from costgrade.cost.folds import fold_of_each_row
 from costgrade.cost.forecast import check_level
-from costgrade.cost.methods.fitting import Fitted, fit_dataset
+from costgrade.cost.methods.fitting import TrainingRun, fit_dataset
 from costgrade.cost.methods.recipe import Recipe, make_recipe
 from costgrade.cost.terms import LOGS_COST
 from costgrade.cost.validation.scores import Scores, percent_errors, score
@@ -79,13 +79,13 @@ def row_weights(dataset: Dataset) -> Floats | None:
     return None if dataset.programmes == len(dataset) else 1 / np.bincount(groups)[groups]
 
 
-def fit_baseline(dataset: Dataset, recipe: Recipe) -> Fitted:
+def fit_baseline(dataset: Dataset, recipe: Recipe) -> TrainingRun:
     """The no-driver model: the mean cost, or the geometric mean where the form logs cost."""
     form = "power" if recipe.form in LOGS_COST else "linear"
     return fit_dataset(replace(dataset, drivers={}), make_recipe("ols", form))
 
 
-def hold_out(whole: Fitted, level: float, progress: Progress = silent) -> Validation:
+def hold_out(whole: TrainingRun, level: float, progress: Progress = silent) -> Validation:
     check_level(level)
     dataset, recipe = whole.design.dataset, whole.recipe
     folds = outer_folds(dataset, recipe.seed)
@@ -138,7 +138,7 @@ def _notices(
         yield Notice(
             "failed-folds",
             f"The method could not run in {len(failures)} of {folds} validation folds, so those count with the "
-            f"no-driver estimate. In the first: {failures[0].problem}",
+            f"no-driver estimate. In the first: {failures[0].args[1]}",
         )
     if not scores.mean_abs_pct_error < (1 - _WORTHWHILE_GAIN) * baseline.mean_abs_pct_error:
         yield Notice(

@@ -9,7 +9,7 @@ from costgrade.core.arrays import Floats
 from costgrade.core.errors import CannotFitError, CostgradeError
 from costgrade.core.progress import Progress, silent
 from costgrade.cost.dataset import Dataset, Rows
-from costgrade.cost.methods.fitting import Fitted, fit_dataset
+from costgrade.cost.methods.fitting import TrainingRun, fit_dataset
 from costgrade.cost.validation.holdout import Validation, fit_baseline, outer_folds, row_weights
 from costgrade.cost.validation.scores import mean_abs_pct_error
 
@@ -42,7 +42,9 @@ class NoiseTest:
     estimates: list[Movement]
 
 
-def check_noise(size: float | None, trials: int) -> None:
+def checked_trials(size: float | None, trials: int | None) -> int:
+    """Refuse a bad noise `size` or number of `trials`, and give that number or its default."""
+    trials = DEFAULT_TRIALS if trials is None else trials
     if size is not None and not 0 <= size <= 1:
         raise CostgradeError(
             "bad-noise",
@@ -51,10 +53,11 @@ def check_noise(size: float | None, trials: int) -> None:
         )
     if not 1 <= trials <= MOST_TRIALS:
         raise CostgradeError("bad-noise", f"Cannot run {trials} trials.", f"Give from 1 to {MOST_TRIALS:,}.")
+    return trials
 
 
 def noise_test(
-    whole: Fitted, clean: Validation, new: Rows, size: float, trials: int, progress: Progress = silent
+    whole: TrainingRun, clean: Validation, new: Rows, size: float, trials: int, progress: Progress = silent
 ) -> NoiseTest:
     """Each trial refits on all the rows for the estimates, and without one fold for the error."""
     dataset, recipe = whole.design.dataset, whole.recipe
@@ -64,7 +67,7 @@ def noise_test(
     generator = np.random.default_rng(recipe.seed)
     held_out, estimates, failed = [], [], 0
 
-    def refit(training: Dataset) -> Fitted:
+    def refit(training: Dataset) -> TrainingRun:
         nonlocal failed
         try:
             return fit_dataset(training, recipe)

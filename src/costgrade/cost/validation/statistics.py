@@ -7,10 +7,10 @@ from scipy.special import fdtrc, stdtr, stdtrit
 
 from costgrade.core.arrays import Floats, as_matrix
 from costgrade.cost.equation import coefficients
-from costgrade.cost.methods.fitting import Fitted
+from costgrade.cost.methods.fitting import TrainingRun
 from costgrade.cost.methods.least_squares import solve, solve_centred
 from costgrade.cost.methods.workings import Posterior
-from costgrade.cost.predictors import Line, Triad
+from costgrade.cost.predictors import Equation, Triad
 from costgrade.cost.validation.collinearity import Correlations, correlations, variance_inflation
 from costgrade.cost.validation.scores import mean_abs_pct_error
 
@@ -66,7 +66,7 @@ class Statistics:
 
 # An exact fit, a constant cost or a leverage of 1 leaves some of these undefined, and they are shown as such.
 @np.errstate(divide="ignore", invalid="ignore")
-def statistics_of(fitted: Fitted, level: float) -> Statistics:
+def statistics_of(fitted: TrainingRun, level: float) -> Statistics:
     design, inference = fitted.design, fitted.recipe.method.inference
     cost, points = design.dataset.cost, fitted.fitted_costs
     if inference == "proportional":
@@ -110,7 +110,9 @@ def statistics_of(fitted: Fitted, level: float) -> Statistics:
     )
 
 
-def _uncertainty(fitted: Fitted, points: Floats, residual_ss: float) -> tuple[Floats, float, Floats | None]:
+def _uncertainty(
+    fitted: TrainingRun, points: Floats, residual_ss: float
+) -> tuple[Floats, float, Floats | None]:
     """The coefficients' standard errors (NaN if it has none), their degrees of freedom, and the leverages."""
     x, spread = fitted.x, fitted.fit.spread or fitted.model.spread
     rows, width = x.shape
@@ -130,9 +132,9 @@ def _uncertainty(fitted: Fitted, points: Floats, residual_ss: float) -> tuple[Fl
             return np.full(width + 1, np.nan), spread.df, None
 
 
-def _coefficients(fitted: Fitted, errors: Floats, df: float, level: float) -> list[Coefficient]:
+def _coefficients(fitted: TrainingRun, errors: Floats, df: float, level: float) -> list[Coefficient]:
     predictor, workings = fitted.fit.predictor, fitted.fit.workings
-    if not isinstance(predictor, Line | Triad):
+    if not isinstance(predictor, Equation):
         return []
     tested = fitted.recipe.method.inference != "posterior"
     reach = stdtrit(df, (1 + level) / 2)

@@ -38,7 +38,7 @@ Cell: TypeAlias = str | int | float | Amount | datetime.date
 """A blank cell is the empty string, and text is trimmed."""
 
 
-class Line(NamedTuple):
+class SheetRow(NamedTuple):
     """A row that is not blank, with its number as a spreadsheet shows it."""
 
     number: int
@@ -59,7 +59,7 @@ class Grid:
     """
 
     origin: Place
-    lines: list[Line]
+    lines: list[SheetRow]
     delimiter: str | None = None
     merged: frozenset[tuple[int, int]] = frozenset()
     hidden_rows: frozenset[int] = frozenset()

@@ -10,8 +10,8 @@ from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
 from costgrade.core.place import Place
 from costgrade.core.text import trimmed
-from costgrade.io.files import Upload
-from costgrade.io.formats.cells import MOST_LINES, Cell, Grid, Line, check_size
+from costgrade.io.files import InputFile
+from costgrade.io.formats.cells import MOST_LINES, Cell, Grid, SheetRow, check_size
 from costgrade.io.formats.fixed_width import split_fixed_width
 from costgrade.io.formats.interchange import read_interchange_grid
 
@@ -27,7 +27,7 @@ _SAMPLE_LENGTH = 8_000
 _SAVE_AS = "Save the table as CSV or as an Excel workbook (.xlsx)."
 
 
-def read_text_grid(file: Upload) -> Grid:
+def read_text_grid(file: InputFile) -> Grid:
     from charset_normalizer import from_bytes
 
     origin = Place(file.name)
@@ -89,15 +89,15 @@ def _delimiter(text: str) -> str:
     return (dialect and dialect.delimiter) or present[-1]
 
 
-def _lines(rows: Iterable[list[str]], origin: Place) -> list[Line]:
-    lines: list[Line] = []
+def _lines(rows: Iterable[list[str]], origin: Place) -> list[SheetRow]:
+    lines: list[SheetRow] = []
     for number, row in enumerate(rows, 1):
         if any(row):
             cells: list[Cell] = [trimmed(text) for text in row]
             filled = len(cells) - cells.count("")
             check_size(len(lines), filled, origin, MOST_LINES)
             if filled:
-                lines.append(Line(number, cells))
+                lines.append(SheetRow(number, cells))
     return lines
 
 

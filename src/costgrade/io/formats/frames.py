@@ -1,6 +1,7 @@
 """Tables given in Python: data frames, mappings of columns and lists of rows."""
 
-import hashlib
+import datetime
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -8,10 +9,8 @@ import numpy as np
 
 from costgrade.core.errors import CostgradeError
 from costgrade.core.place import Place
-from costgrade.core.provenance import Fingerprint
-from costgrade.io.formats.cells import Cell, Grid, Line, cell_text, check_size, to_cell
-from costgrade.io.layout.build import RowKind, build_table
-from costgrade.io.layout.table import Table
+from costgrade.io.files import InputFile
+from costgrade.io.formats.cells import Amount, Cell, Grid, SheetRow, cell_text, check_size, to_cell
 
 _ORIGIN = Place("the data")
 
@@ -20,8 +19,8 @@ class _Labels(list[Any]):
     """The values of a categorical column, which are labels even if they are numbers."""
 
 
-def read_frame(source: object, kind: RowKind) -> Table:
-    """The header is row 1, as it would be in a spreadsheet."""
+def frame_as_file(source: object) -> InputFile:
+    """The cells of a data frame, a mapping of columns or a list of rows, as JSON."""
     if isinstance(source, Mapping):
         columns = _of_mapping(source)
     elif isinstance(source, Sequence) and all(isinstance(row, Mapping) for row in source):
@@ -31,14 +30,21 @@ def read_frame(source: object, kind: RowKind) -> Table:
     else:
         columns = _of_frame(source)
     check_size(max((len(values) for _, values in columns), default=0), len(columns), _ORIGIN)
-    rows = zip(*([cell_text(_cell(name)), *map(_cell, values)] for name, values in columns), strict=True)
-    lines = [Line(number, list(row)) for number, row in enumerate(rows, 1)]
-    lines = [line for line in lines if kind == "to estimate" or line.filled()]
-    fingerprint = Fingerprint(_ORIGIN.source, hashlib.sha256(ascii(lines).encode()).hexdigest())
-    categorical = frozenset(at for at, (_, values) in enumerate(columns) if isinstance(values, _Labels))
-    return build_table(
-        Grid(_ORIGIN, lines, categorical=categorical), fingerprint, from_python=True, rows=kind
+    cells = [[cell_text(_cell(name)), *map(_cell, values)] for name, values in columns]
+    categorical = [at for at, (_, values) in enumerate(columns) if isinstance(values, _Labels)]
+    content = json.dumps([cells, categorical], default=lambda date: {"day": date.toordinal()})
+    return InputFile(_ORIGIN.source, content.encode(), from_python=True)
+
+
+def read_frame_grid(file: InputFile, *, keep_blank_rows: bool) -> Grid:
+    """The header is row 1, as it would be in a spreadsheet."""
+    cells, categorical = json.loads(
+        file.content, object_hook=lambda date: datetime.date.fromordinal(date["day"])
     )
+    columns = [[Amount(*cell) if type(cell) is list else cell for cell in column] for column in cells]
+    lines = [SheetRow(number, list(row)) for number, row in enumerate(zip(*columns, strict=True), 1)]
+    kept = [line for line in lines if keep_blank_rows or line.filled()]
+    return Grid(Place(file.name), kept, categorical=frozenset(categorical))
 
 
 def _listed(column: Any) -> list[Any]:

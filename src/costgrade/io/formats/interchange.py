@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from costgrade.core.place import Place
 from costgrade.core.text import trimmed
-from costgrade.io.formats.cells import MOST_LINES, Cell, Grid, Line, check_size
+from costgrade.io.formats.cells import MOST_LINES, Cell, Grid, SheetRow, check_size
 
 _DIF_START = re.compile(r"TABLE\s+0,1\s")
 _SYLK_START = re.compile(r"ID;P[^;\r\n]*(;[NE])*\s+[A-Z]{1,2};")
@@ -24,7 +24,7 @@ def read_interchange_grid(text: str, origin: Place) -> Grid | None:
             cells = rows.setdefault(number, [])
             cells.extend([""] * (column - len(cells)))
             cells[column - 1] = cell
-    return Grid(origin, [Line(number, rows[number]) for number in sorted(rows)])
+    return Grid(origin, [SheetRow(number, rows[number]) for number in sorted(rows)])
 
 
 def _value(text: str) -> Cell:

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 from costgrade.core.errors import CostgradeError
 from costgrade.core.place import Place
-from costgrade.io.files import Upload
-from costgrade.io.formats.cells import UNSAVED_FORMULA, Amount, Cell, Grid, Line, cell_text, to_cell
+from costgrade.io.files import InputFile
+from costgrade.io.formats.cells import UNSAVED_FORMULA, Amount, Cell, Grid, SheetRow, cell_text, to_cell
 from costgrade.io.formats.markup import MOST_CELLS, Markup, elements, too_spread_out
 
 MOST_UNPACKED_BYTES = 256 * 2**20
@@ -16,7 +16,7 @@ _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _SAVE_AS = "Save a copy as an Excel workbook (.xlsx) or as CSV."
 
 
-def is_workbook(file: Upload) -> bool:
+def is_workbook(file: InputFile) -> bool:
     """Judged by content, since exports often carry the wrong extension."""
     return file.content.startswith((_ZIP, _COMPOUND_FILE))
 
@@ -24,7 +24,7 @@ def is_workbook(file: Upload) -> bool:
 class Workbook:
     """The worksheets of `file`. `names` lists them all, and `visible` those that are not hidden."""
 
-    def __init__(self, file: Upload) -> None:
+    def __init__(self, file: InputFile) -> None:
         from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
         self._origin = Place(file.name)
@@ -44,7 +44,7 @@ class Workbook:
         merged = _fill_merged(rows, markup.merges)
         return Grid(
             markup.origin,
-            [Line(number, rows[number]) for number in sorted(rows)],
+            [SheetRow(number, rows[number]) for number in sorted(rows)],
             merged=merged,
             hidden_rows=frozenset(markup.hidden_rows),
             hidden_columns=frozenset(markup.hidden_columns),
@@ -73,14 +73,14 @@ class Workbook:
             if cells:
                 yield number, cells
 
-    def _open_xls(self, file: Upload) -> Callable[[Place], Markup]:
+    def _open_xls(self, file: InputFile) -> Callable[[Place], Markup]:
         from costgrade.io.formats.xls import xls_markup
 
         if "EncryptedPackage".encode("utf-16-le") in file.content:
             raise self._encrypted()
         return self._loaded_at_once(xls_markup(file))
 
-    def _open_zip(self, file: Upload) -> Callable[[Place], Markup]:
+    def _open_zip(self, file: InputFile) -> Callable[[Place], Markup]:
         from costgrade.io.formats.ods import ods_markup
         from costgrade.io.formats.xlsb import XlsbMarkup
         from costgrade.io.formats.xlsx import XlsxMarkup, linked_parts
@@ -151,7 +151,7 @@ def _fill_merged(
     merged = set()
     end = max(rows, default=0)
     for top, bottom, column in merges:
-        value = Line(top, rows.get(top, [])).cell(column)
+        value = SheetRow(top, rows.get(top, [])).cell(column)
         for number in range(top + 1, min(bottom, end) + 1):
             if number in rows and value != "":
                 _put(rows[number], column, value)

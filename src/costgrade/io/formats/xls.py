@@ -6,12 +6,12 @@ import olefile
 import xlrd
 
 from costgrade.core.place import Place
-from costgrade.io.files import Upload
+from costgrade.io.files import InputFile
 from costgrade.io.formats.cells import DAY_ZERO
 from costgrade.io.formats.markup import DAY_ZERO_1904, Markup
 
 
-def xls_markup(file: Upload) -> dict[str, Markup]:
+def xls_markup(file: InputFile) -> dict[str, Markup]:
     """The markup of each sheet of `file`, by name."""
     # xlrd can open the container too, but never returns if damage has made a loop in it.
     with olefile.OleFileIO(io.BytesIO(file.content)) as container:

@@ -9,10 +9,10 @@ from costgrade.core.notices import Notice
 from costgrade.core.place import column_letters
 from costgrade.core.provenance import Fingerprint
 from costgrade.core.text import key, listing
-from costgrade.io.formats.cells import Grid, Line, cell_text, check_size
+from costgrade.io.formats.cells import Grid, SheetRow, cell_text, check_size
 from costgrade.io.layout.clutter import has_number, left_out, without_remarks
 from costgrade.io.layout.header_row import find_header, first_line_header
-from costgrade.io.layout.table import Column, Table
+from costgrade.io.layout.table import Table, TableColumn
 from costgrade.io.layout.totals import without_sums, without_totals
 
 RowKind: TypeAlias = Literal["observed", "to estimate", "indicators"]
@@ -44,7 +44,7 @@ def build_table(
     names, unheaded = _with_unheaded(header.names, body, grid)
     _check_distinct(names, header.line, grid)
     columns = {
-        name: Column(
+        name: TableColumn(
             column + 1,
             [line.cell(column) for line in body],
             header.units.get(column, ""),
@@ -68,7 +68,7 @@ def build_table(
     )
 
 
-def _hidden_rows(grid: Grid, body: Sequence[Line]) -> list[Notice]:
+def _hidden_rows(grid: Grid, body: Sequence[SheetRow]) -> list[Notice]:
     hidden = [line.number for line in body if line.number in grid.hidden_rows]
     message = (
         f"Hidden rows are read like the others: {listing(map(str, hidden))}. Delete any that do not belong."
@@ -76,7 +76,7 @@ def _hidden_rows(grid: Grid, body: Sequence[Line]) -> list[Notice]:
     return [Notice("hidden-rows", message, "warning", grid.place(hidden[0]))] if hidden else []
 
 
-def _check_overflow(grid: Grid, header: Line, body: Sequence[Line]) -> None:
+def _check_overflow(grid: Grid, header: SheetRow, body: Sequence[SheetRow]) -> None:
     """An unquoted delimiter inside a value shifts the rest of its row into the wrong columns."""
     width = len(header.cells)
     longer = [line for line in body if len(line.cells) > width]
@@ -93,7 +93,7 @@ def _check_overflow(grid: Grid, header: Line, body: Sequence[Line]) -> None:
 
 
 def _with_unheaded(
-    names: dict[int, str], body: Sequence[Line], grid: Grid
+    names: dict[int, str], body: Sequence[SheetRow], grid: Grid
 ) -> tuple[dict[int, str], list[Notice]]:
     """A column with no header is kept only at the left edge, where it labels the rows."""
     width = max((len(line.cells) for line in body), default=0)
@@ -117,7 +117,7 @@ def _with_unheaded(
     ]
 
 
-def _check_distinct(names: dict[int, str], header: Line, grid: Grid) -> None:
+def _check_distinct(names: dict[int, str], header: SheetRow, grid: Grid) -> None:
     seen: dict[str, int] = {}
     for column, name in sorted(names.items()):
         first = seen.setdefault(key(name) if len(name) > 2 else name, column)  # d and D are different symbols

@@ -5,18 +5,20 @@ from collections.abc import Sequence
 
 from costgrade.core.notices import Notice
 from costgrade.core.text import listing
-from costgrade.io.formats.cells import UNSAVED_FORMULA, Grid, Line, cell_text, is_missing
+from costgrade.io.formats.cells import UNSAVED_FORMULA, Grid, SheetRow, cell_text, is_missing
 from costgrade.io.formats.numbers import read_number
 
 _FOOTNOTE = re.compile(r"(notes?|sources?|n\.?b\.?|注) ?\d?[:\uff1a]", re.IGNORECASE)
 _ASSUMPTION = re.compile(r"(exchange|fx|inflation|escalation|discount) (rate|factor)s?\b.*", re.IGNORECASE)
 
 
-def has_number(line: Line) -> bool:
+def has_number(line: SheetRow) -> bool:
     return any(cell == UNSAVED_FORMULA or read_number(cell) for cell in line.cells)
 
 
-def without_remarks(grid: Grid, header: Line, body: Sequence[Line]) -> tuple[list[Line], list[Notice]]:
+def without_remarks(
+    grid: Grid, header: SheetRow, body: Sequence[SheetRow]
+) -> tuple[list[SheetRow], list[Notice]]:
     width = len(header.filled())
     end = _end_of_data(body, width)
     kept, remarks = [], []
@@ -28,18 +30,18 @@ def without_remarks(grid: Grid, header: Line, body: Sequence[Line]) -> tuple[lis
     return kept, left_out("text-row", remarks, "headings or notes", grid)
 
 
-def left_out(code: str, lines: Sequence[Line], what: str, grid: Grid) -> list[Notice]:
+def left_out(code: str, lines: Sequence[SheetRow], what: str, grid: Grid) -> list[Notice]:
     if not lines:
         return []
     rows = listing((f"row {line.number} ('{label_of(line)[:40]}')" for line in lines), 6)
     return [Notice(code, f"Left out as {what}: {rows}.", "note", grid.place(lines[0].number))]
 
 
-def label_of(line: Line) -> str:
+def label_of(line: SheetRow) -> str:
     return cell_text(line.cells[0] if line.cells[0] != "" else line.filled()[0])[:200]
 
 
-def _end_of_data(body: Sequence[Line], width: int) -> int:
+def _end_of_data(body: Sequence[SheetRow], width: int) -> int:
     """Footnotes are the sparse lines of text, and stated assumptions, that follow a blank row at the end."""
     end = len(body)
     for index in range(len(body) - 1, 0, -1):
@@ -53,7 +55,7 @@ def _end_of_data(body: Sequence[Line], width: int) -> int:
     return end
 
 
-def _is_remark(line: Line, width: int) -> bool:
+def _is_remark(line: SheetRow, width: int) -> bool:
     label = label_of(line)
     if _FOOTNOTE.match(label):
         return True

@@ -8,7 +8,7 @@ from statistics import median_high
 
 from costgrade.core.errors import CostgradeError
 from costgrade.core.text import key
-from costgrade.io.formats.cells import Cell, Grid, Line, cell_text, is_missing
+from costgrade.io.formats.cells import Cell, Grid, SheetRow, cell_text, is_missing
 from costgrade.io.formats.numbers import read_number
 from costgrade.io.formats.units import is_unit
 from costgrade.io.layout.clutter import has_number
@@ -20,7 +20,7 @@ _LINES_SEARCHED = 200
 class Header:
     """`names` and `units` are by column index. The data starts at `body_start` in the grid's lines."""
 
-    line: Line
+    line: SheetRow
     names: dict[int, str]
     body_start: int
     units: dict[int, str] = field(default_factory=dict)
@@ -46,7 +46,7 @@ def find_header(grid: Grid) -> Header:
     return Header(line, names, index + 1)
 
 
-def _names(line: Line) -> dict[int, str]:
+def _names(line: SheetRow) -> dict[int, str]:
     return {column: " ".join(cell_text(cell).split()) for column, cell in enumerate(line.cells) if cell != ""}
 
 
@@ -78,14 +78,14 @@ def _header_index(grid: Grid) -> int:
     )
 
 
-def _is_preamble(line: Line) -> bool:
+def _is_preamble(line: SheetRow) -> bool:
     """'Prepared by:' beside a name, or a remark such as 'Source: A, B' that its commas have split."""
     first, *rest = map(cell_text, line.filled())
     labelled = first.endswith(":") and len(rest) == 1 and not rest[0].endswith(":")
     return labelled or re.match(r"# (?!of )\w+[: ]+\w|[\w ]+: \w", first) is not None
 
 
-def _widest(lines: Sequence[Line], candidates: Sequence[int]) -> int | None:
+def _widest(lines: Sequence[SheetRow], candidates: Sequence[int]) -> int | None:
     """Of equally wide lines the first wins, unless a blank row parts it from the next.
 
     A line whose words come again in other lines is data, and loses to one whose words do not.
@@ -100,7 +100,7 @@ def _widest(lines: Sequence[Line], candidates: Sequence[int]) -> int | None:
     return max(candidates, key=rank, default=None)
 
 
-def _heads_numbers(line: Line, below: Sequence[Line]) -> bool:
+def _heads_numbers(line: SheetRow, below: Sequence[SheetRow]) -> bool:
     return any(_is_word(cell) and _holds_numbers(column, below) for column, cell in enumerate(line.cells))
 
 
@@ -108,12 +108,12 @@ def _is_word(cell: Cell) -> bool:
     return isinstance(cell, str) and not is_missing(cell) and not read_number(cell)
 
 
-def _holds_numbers(column: int, lines: Sequence[Line]) -> bool:
+def _holds_numbers(column: int, lines: Sequence[SheetRow]) -> bool:
     cells = [cell for line in lines if not is_missing(cell_text(cell := line.cell(column)))]
     return 2 * sum(read_number(cell) is not None for cell in cells) > len(cells)
 
 
-def _units_below(upper: Line, names: dict[int, str]) -> dict[int, str]:
+def _units_below(upper: SheetRow, names: dict[int, str]) -> dict[int, str]:
     """The cells of the header row that only give the unit of a name above them."""
     if has_number(upper) or _is_preamble(upper):
         return {}
@@ -129,7 +129,7 @@ def _unbracketed(text: str) -> str:
     return re.sub(r"^[(\[](.*)[)\]]$", r"\1", text)
 
 
-def _with_upper_row(names: dict[int, str], upper: Line, body: Sequence[Line]) -> dict[int, str]:
+def _with_upper_row(names: dict[int, str], upper: SheetRow, body: Sequence[SheetRow]) -> dict[int, str]:
     """The row above the header fills its gaps, and tells repeated names apart."""
     above = _names(upper)
     if len(above) < 2 or has_number(upper) or _is_preamble(upper):
@@ -142,7 +142,7 @@ def _with_upper_row(names: dict[int, str], upper: Line, body: Sequence[Line]) ->
     return joined
 
 
-def _continues_header(names: dict[int, str], body: Sequence[Line], grid: Grid) -> bool:
+def _continues_header(names: dict[int, str], body: Sequence[SheetRow], grid: Grid) -> bool:
     """Words over numbers are more header if they have no row name, or are mostly units."""
     line, first = body[0], min(names)
     if has_number(line) or not _heads_numbers(line, body[1:]):
@@ -154,7 +154,9 @@ def _continues_header(names: dict[int, str], body: Sequence[Line], grid: Grid) -
     return bool(unnamed) or mostly_units or (line.number, first) in grid.merged
 
 
-def _with_lower_row(names: dict[int, str], lower: Line, grid: Grid) -> tuple[dict[int, str], dict[int, str]]:
+def _with_lower_row(
+    names: dict[int, str], lower: SheetRow, grid: Grid
+) -> tuple[dict[int, str], dict[int, str]]:
     """The row below holds units or, under a heading that spans columns, the rest of their names."""
     below = {
         column: name for column, name in _names(lower).items() if (lower.number, column) not in grid.merged

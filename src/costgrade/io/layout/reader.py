@@ -8,13 +8,13 @@ from typing import Any, Protocol, TypeAlias
 
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
+from costgrade.core.options import option
 from costgrade.core.place import Place
-from costgrade.core.provenance import fingerprint_of
 from costgrade.core.text import key, listing
-from costgrade.io.files import FilePath, Upload, read_file
+from costgrade.io.files import FilePath, InputFile, read_file
 from costgrade.io.formats.cells import Grid
 from costgrade.io.formats.delimited import read_text_grid
-from costgrade.io.formats.frames import read_frame
+from costgrade.io.formats.frames import frame_as_file, read_frame_grid
 from costgrade.io.formats.workbook import Workbook, is_workbook
 from costgrade.io.layout.build import RowKind, build_table
 from costgrade.io.layout.table import Table
@@ -29,7 +29,16 @@ class DataFrame(Protocol):
     def columns(self) -> Any: ...
 
 
-Source: TypeAlias = FilePath | Upload | DataFrame | Mapping[str, Any] | Sequence[Mapping[str, Any]]
+Source: TypeAlias = FilePath | InputFile | DataFrame | Mapping[str, Any] | Sequence[Mapping[str, Any]]
+
+
+def table_file(source: Source) -> InputFile:
+    """Any source of a table, held in memory."""
+    if not isinstance(source, str | os.PathLike | InputFile):
+        return frame_as_file(source)
+    return (
+        source if isinstance(source, InputFile) and source.from_python else read_file(source, MOST_FILE_BYTES)
+    )
 
 
 def read_table(
@@ -38,18 +47,17 @@ def read_table(
     sheet: str | None = None,
     suits: Callable[[Table], int] | None = None,
     rows: RowKind = "observed",
-    sheet_option: str = "--sheet",
+    sheet_option: str = "sheet",
 ) -> Table:
     """Read a table. Among a workbook's sheets, `suits` is true, or highest, for the kind that is wanted.
 
     Rows to estimate may be called Mean or Max, and those given in Python are all kept, in step with their estimates.
-    `sheet_option` is what messages tell the user to choose a sheet with.
+    `sheet_option` is the option that chooses this sheet.
     """
-    if not isinstance(source, str | os.PathLike | Upload):
-        return read_frame(source, rows)
-    file = read_file(source, MOST_FILE_BYTES)
-    fingerprint = fingerprint_of(file)
-    build = partial(build_table, fingerprint=fingerprint, rows=rows)
+    file = table_file(source)
+    build = partial(build_table, fingerprint=file.fingerprint, rows=rows)
+    if file.from_python:
+        return build(read_frame_grid(file, keep_blank_rows=rows == "to estimate"), from_python=True)
     if not is_workbook(file):
         return build(read_text_grid(file))
     book = Workbook(file)
@@ -69,7 +77,7 @@ def _choose_sheet(
     build: Callable[[Grid], Table],
     suits: Callable[[Table], int] | None,
     origin: Place,
-    option: str,
+    sheet_option: str,
 ) -> Table:
     """The one visible sheet that holds the wanted table. Between two that do, only the user can choose."""
     tables, faults = [], []
@@ -92,13 +100,18 @@ def _choose_sheet(
     if len(candidates) > 1:
         names = listing(f"'{table.origin.sheet}'" for table in candidates)
         raise CostgradeError(
-            "several-sheets", f"The sheets {names} each hold a table.", f"Choose one with {option}.", origin
+            "several-sheets",
+            f"The sheets {names} each hold a table.",
+            f"Choose one with {option(sheet_option)}.",
+            origin,
         )
     chosen = candidates[0]
     if len(tables) + len(faults) == 1:
         return chosen
     others = listing(f"'{name}'" for name in book.visible if name != chosen.origin.sheet)
-    message = f"Read the sheet '{chosen.origin.sheet}', not {others}. Choose another with {option}."
+    message = (
+        f"Read the sheet '{chosen.origin.sheet}', not {others}. Choose another with {option(sheet_option)}."
+    )
     notice = Notice("sheet-chosen", message, "warning" if faults else "note", chosen.origin)
     return replace(chosen, notices=(notice, *chosen.notices))
 

@@ -23,7 +23,7 @@ from costgrade.io.layout.headers import says_identifier, says_name
 
 
 @dataclass(frozen=True)
-class Column:
+class TableColumn:
     """`position` counts from 1. `unit` is from a units row, and `merged` lists sheet rows merged with the one above."""
 
     position: int
@@ -44,7 +44,7 @@ class Table:
     """Rows count from 0 below the header. `default_mark` is the decimal mark that the file's format implies."""
 
     origin: Place
-    columns: Mapping[str, Column]
+    columns: Mapping[str, TableColumn]
     header_row: int
     row_numbers: Sequence[int]
     fingerprint: Fingerprint

@@ -9,7 +9,7 @@ import numpy as np
 
 from costgrade.core.arrays import Floats
 from costgrade.core.notices import Notice
-from costgrade.io.formats.cells import Grid, Line, cell_text
+from costgrade.io.formats.cells import Grid, SheetRow, cell_text
 from costgrade.io.formats.numbers import read_number
 from costgrade.io.layout.clutter import label_of, left_out
 
@@ -63,15 +63,15 @@ _SUMMARY_LABEL = re.compile(
 
 
 def without_totals(
-    grid: Grid, body: Sequence[Line], costs: Sequence[int], *, to_estimate: bool
-) -> tuple[list[Line], list[Notice]]:
+    grid: Grid, body: Sequence[SheetRow], costs: Sequence[int], *, to_estimate: bool
+) -> tuple[list[SheetRow], list[Notice]]:
     """'Total' is always a total. 'Fighters total', 'Average' or 'Total Recall' is one only if its numbers agree.
 
     `costs` are the columns headed as costs. Among rows `to_estimate` with none, an average is a design like any other.
     """
     summaries = not to_estimate or any(read_number(line.cell(cost)) for cost in costs for line in body)
 
-    def certain(line: Line, above: Sequence[Line]) -> bool:
+    def certain(line: SheetRow, above: Sequence[SheetRow]) -> bool:
         return _TOTAL.fullmatch(label_of(line)) is not None or (
             summaries
             and (
@@ -84,13 +84,13 @@ def without_totals(
     return _sift(grid, body, certain, _claimed_summary if summaries else lambda line, first_row: None)
 
 
-def without_sums(grid: Grid, body: Sequence[Line]) -> tuple[list[Line], list[Notice]]:
+def without_sums(grid: Grid, body: Sequence[SheetRow]) -> tuple[list[SheetRow], list[Notice]]:
     """For rows that are indicators: those are often called 'Range' or 'Mean time', and may all have the same cuts."""
 
-    def certain(line: Line, above: Sequence[Line]) -> bool:
+    def certain(line: SheetRow, above: Sequence[SheetRow]) -> bool:
         return _TOTAL.fullmatch(label_of(line)) is not None and len(_number_columns(line)) < 2
 
-    def claimed(line: Line, first_row: Line) -> _Summary | None:
+    def claimed(line: SheetRow, first_row: SheetRow) -> _Summary | None:
         return _SUM if _SUM_LABEL.fullmatch(label_of(line)) or _is_unlabelled(line, first_row) else None
 
     return _sift(grid, body, certain, claimed)
@@ -98,13 +98,13 @@ def without_sums(grid: Grid, body: Sequence[Line]) -> tuple[list[Line], list[Not
 
 def _sift(
     grid: Grid,
-    body: Sequence[Line],
-    certain: Callable[[Line, Sequence[Line]], bool],
-    claimed: Callable[[Line, Line], _Summary | None],
-) -> tuple[list[Line], list[Notice]]:
+    body: Sequence[SheetRow],
+    certain: Callable[[SheetRow, Sequence[SheetRow]], bool],
+    claimed: Callable[[SheetRow, SheetRow], _Summary | None],
+) -> tuple[list[SheetRow], list[Notice]]:
     """Leave out the rows that are `certain`, and those whose numbers bear out the summary `claimed` for them."""
-    kept: list[Line] = []
-    totals: list[Line] = []
+    kept: list[SheetRow] = []
+    totals: list[SheetRow] = []
     section = false_leads = 0
     for index, line in enumerate(body):
         is_total = certain(line, kept)
@@ -120,7 +120,7 @@ def _sift(
     return kept, left_out("totals-row", totals, "totals or summaries", grid)
 
 
-def _is_statistic(line: Line, grid: Grid, costs: Sequence[int]) -> bool:
+def _is_statistic(line: SheetRow, grid: Grid, costs: Sequence[int]) -> bool:
     """By a label that no programme has, or by its formulas. One with no cost may be a typical design to estimate."""
     if _STATISTIC.fullmatch(label_of(line)):
         return True
@@ -132,25 +132,25 @@ def _is_statistic(line: Line, grid: Grid, costs: Sequence[int]) -> bool:
     return len(columns) > 1 and 2 * grid.formulas.by_row[line.number] > len(columns)
 
 
-def _numbers_the_columns(body: Sequence[Line]) -> bool:
+def _numbers_the_columns(body: Sequence[SheetRow]) -> bool:
     """A first row of 1, 2, 3, with a number even over the names."""
     texts = [cell_text(cell).strip("()") for cell in body[0].filled()]
     over_text = len(body) > 1 and len(_number_columns(body[1])) < len(body[1].filled())
     return over_text and len(texts) > 2 and texts == [str(count + 1) for count in range(len(texts))]
 
 
-def _claimed_summary(line: Line, first_row: Line) -> _Summary | None:
+def _claimed_summary(line: SheetRow, first_row: SheetRow) -> _Summary | None:
     if found := _SUMMARY_LABEL.fullmatch(label_of(line).rstrip(".:")):
         return _SUMMARIES[str(found.lastgroup)][1]
     return _SUM if _is_unlabelled(line, first_row) else None
 
 
-def _is_unlabelled(line: Line, first_row: Line) -> bool:
+def _is_unlabelled(line: SheetRow, first_row: SheetRow) -> bool:
     label_column = next(column for column, cell in enumerate(first_row.cells) if cell != "")
     return line.cell(label_column) == "" and all(map(read_number, line.filled()))
 
 
-def _is_exact_sum(line: Line, above: Sequence[Line]) -> bool:
+def _is_exact_sum(line: SheetRow, above: Sequence[SheetRow]) -> bool:
     """Under any label, in any language. Small scores add up by chance, and a row with a gap may be one to estimate."""
     if len(above) < _FEWEST_ABOVE_UNCLAIMED:
         return False
@@ -163,21 +163,21 @@ def _is_exact_sum(line: Line, above: Sequence[Line]) -> bool:
     )
 
 
-def _number_columns(line: Line) -> list[int]:
+def _number_columns(line: SheetRow) -> list[int]:
     return [column for column, cell in enumerate(line.cells) if read_number(cell)]
 
 
-def _value(line: Line, column: int) -> float:
+def _value(line: SheetRow, column: int) -> float:
     return float(np.fmax(*_readings(line, column)))
 
 
-def _readings(line: Line, column: int) -> tuple[float, float]:
+def _readings(line: SheetRow, column: int) -> tuple[float, float]:
     """The cell's value under each decimal mark."""
     read = read_number(line.cell(column))
     return read[:2] if read else (np.nan, np.nan)
 
 
-def _agrees(line: Line, above: Sequence[Line], summary: _Summary) -> bool:
+def _agrees(line: SheetRow, above: Sequence[SheetRow], summary: _Summary) -> bool:
     """A formula may cover every row above, or leave out those that are still to be estimated."""
     columns = _number_columns(line)
     if not columns or len(above) < 2:

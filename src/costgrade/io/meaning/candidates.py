@@ -7,7 +7,8 @@ import numpy as np
 from costgrade.core.arrays import Floats
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
-from costgrade.core.text import counted, key, words
+from costgrade.core.options import option
+from costgrade.core.text import key, pluralise, words
 from costgrade.cost.dataset import DriverKind
 from costgrade.cost.domain import Domain, Span
 from costgrade.io.formats.units import is_currency, is_money, same_unit
@@ -25,11 +26,16 @@ def chosen_drivers(
     chosen = set(map(table.require, drivers))
     for header in chosen & roles.keys():
         problem = f"'{header}' is the {roles[header]}, so it cannot also be a driver."
-        raise CostgradeError("bad-driver", problem, "Remove it from --drivers.", table.place(header=header))
+        raise CostgradeError(
+            "bad-driver", problem, f"Remove it from {option('drivers')}.", table.place(header=header)
+        )
     for header in chosen.intersection(ignored):
         problem = f"'{header}' is named both as a driver and as a column to ignore."
         raise CostgradeError(
-            "bad-driver", problem, "Remove it from --drivers or from --ignore.", table.place(header=header)
+            "bad-driver",
+            problem,
+            f"Leave it out of {option('drivers')} or of {option('ignore')}.",
+            table.place(header=header),
         )
     return [header for header in table.headers if header in chosen]
 
@@ -58,7 +64,9 @@ def find_drivers(
         else:
             columns[header] = column
     for header, reason in leaking_columns(table, cost, costs, unit, columns).items():
-        reasons[header] = f"{reason}, so it is not a driver. If it is known beforehand, name it in --drivers."
+        reasons[header] = (
+            f"{reason}, so it is not a driver. If it is known beforehand, choose it with {option('drivers')}."
+        )
         del columns[header]
     notices = [
         Notice("not-a-driver", f"'{header}' {reason}", "note", table.place(header=header))
@@ -86,7 +94,8 @@ def _check_one_currency(table: Table, header: str, past: Sequence[int]) -> None:
         raise CostgradeError(
             "mixed-currencies",
             f"This row is in {texts[second]}, but row {table.place(first).row} is in {texts[first]}.",
-            "Convert the costs to one unit. If this column does not describe them, leave it out with --ignore.",
+            f"Convert the costs to one unit. "
+            f"If this column does not describe them, leave it out with {option('ignore')}.",
             table.place(second, header),
         )
 
@@ -96,7 +105,8 @@ def _doubts(table: Table, column: DriverColumn) -> list[Notice]:
     if table.columns[header].hidden:
         code = "hidden-column"
         message = (
-            f"'{header}' is hidden, but is used as a driver. If it is not one, leave it out with --ignore."
+            f"'{header}' is hidden, but is used as a driver. "
+            f"If it is not one, leave it out with {option('ignore')}."
         )
     elif column.numbers is not None and says_event(header) and could_be_day_counts(column.numbers):
         code = "day-counts"
@@ -107,7 +117,7 @@ def _doubts(table: Table, column: DriverColumn) -> list[Notice]:
     elif kind == "category" and (numbers := count_kinds(table, header)["number"]):
         code = "mixed-column"
         message = (
-            f"'{header}' has {counted(numbers, 'number')} but more text, so it is read as a category. "
+            f"'{header}' has {pluralise(numbers, 'number')} but more text, so it is read as a category. "
             "If it is a quantity, replace the text with numbers or empty cells."
         )
     else:

@@ -40,7 +40,7 @@ def without_coded_cells(
             message = (
                 f"{place}: {name} is {cells}, where the other past rows run from {number(np.nanmin(numbers[past]))} "
                 f"to {number(np.nanmax(numbers[past]))}. That looks like a code or a slip, so it counts as missing. "
-                "Correct it or, if it is real, name the column in --as-given."
+                "Correct it or, if it is real, say so with --as-given."
             )
             notices.append(Notice("coded-cell", message, "warning", place))
     return cleaned, notices

@@ -7,6 +7,7 @@ import numpy as np
 from costgrade.core.arrays import Floats
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
+from costgrade.core.options import option
 from costgrade.core.text import key, listing
 from costgrade.io.formats.cells import Amount, is_placeholder
 from costgrade.io.formats.units import has_scale, is_currency, unit_in_header, without_year
@@ -38,7 +39,9 @@ def find_cost(
         problem = f"Several columns could be the cost: {listing(headers)}."
     else:
         problem = f"No header contains 'cost'. The columns are {listing(table.headers, 30)}."
-    raise CostgradeError("no-cost-column", problem, "Name the cost column with --cost.", table.origin)
+    raise CostgradeError(
+        "no-cost-column", problem, f"Name the cost column with {option('cost')}.", table.origin
+    )
 
 
 def read_costs(table: Table, header: str) -> tuple[Floats, str | None, list[Notice]]:
@@ -49,14 +52,14 @@ def read_costs(table: Table, header: str) -> tuple[Floats, str | None, list[Noti
             raise CostgradeError(
                 "bad-cost",
                 f"The cost is '{text}', which is not a number.",
-                "Correct it, empty the cell to have the row estimated, or leave the row out with --exclude.",
+                f"Correct it, empty the cell to have the row estimated, or leave the row out with {option('exclude')}.",
                 table.place(row, header),
             )
     for row in map(int, np.flatnonzero(column.values <= 0)):
         raise CostgradeError(
             "bad-cost",
             f"The cost is {table.texts(header)[row]}, but a cost must be above zero.",
-            "Correct it, empty the cell to have the row estimated, or leave the row out with --exclude.",
+            f"Correct it, empty the cell to have the row estimated, or leave the row out with {option('exclude')}.",
             table.place(row, header),
         )
     for number in sorted(table.columns[header].merged.intersection(table.row_numbers)):

@@ -7,7 +7,7 @@ import numpy as np
 from costgrade.core.arrays import Bools
 from costgrade.core.notices import Notice
 from costgrade.core.place import Place
-from costgrade.core.text import counted, listing
+from costgrade.core.text import listing, pluralise
 from costgrade.io.formats.cells import cell_text, is_missing, is_placeholder
 from costgrade.io.formats.numbers import read_number
 from costgrade.io.layout.table import Table
@@ -42,7 +42,7 @@ def inferred_notices(table: Table, columns: Mapping[str, DriverColumn], past: Bo
         if rows := np.flatnonzero(column.missing & past).tolist():
             cells = listing((_address(table.place(row, column.header)) for row in rows), 6)
             message = (
-                f"'{name}' has no value in {len(rows):,} of {counted(int(past.sum()), 'past row')} ({cells}). "
+                f"'{name}' has no value in {len(rows):,} of {pluralise(int(past.sum()), 'past row')} ({cells}). "
                 "The rows are used, and the value is inferred from their other drivers."
             )
             notices.append(Notice("gaps-inferred", message, "note", table.place(rows[0], column.header)))

@@ -38,7 +38,7 @@ class PriceIndex:
 
 def read_index(source: Source, sheet: str | None = None) -> PriceIndex:
     """Read the index in a file or a frame. `sheet` chooses among a workbook's sheets."""
-    table = read_table(source, sheet=sheet, suits=_suitability, sheet_option="--index-sheet")
+    table = read_table(source, sheet=sheet, suits=_suitability, sheet_option="index_sheet")
     year_header, raw_header, weighted_header = _headers(table)
     if year_header and weighted_header and not raw_header:
         problem = "A weighted index takes costs out of then-year money, but the base year's raw index is needed too."

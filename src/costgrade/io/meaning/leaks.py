@@ -12,6 +12,7 @@ import numpy as np
 
 from costgrade.core.arrays import Bools, Floats
 from costgrade.core.errors import CostgradeError
+from costgrade.core.options import option
 from costgrade.core.precision import rounding_error, significant_digits
 from costgrade.core.text import key, listing, words
 from costgrade.cost.dataset import FEWEST_PAST_ROWS
@@ -234,7 +235,7 @@ def _derived(table: Table, cost: _Column, suspects: list[_Column]) -> _Column | 
         "derived-column",
         f"The cost is the product or quotient of '{first}' and '{other}', to the digits shown. If one of them was "
         "calculated from the cost it gives the answer away, and the table does not show which.",
-        "Leave it out with --ignore. If both are known beforehand, name them in --drivers.",
+        f"Leave it out with {option('ignore')}. If both are known beforehand, choose them with {option('drivers')}.",
         table.place(header=other),
     )
 

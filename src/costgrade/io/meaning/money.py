@@ -9,6 +9,7 @@ import numpy as np
 from costgrade.core.arrays import Floats
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
+from costgrade.core.options import option
 from costgrade.core.place import Place
 from costgrade.core.provenance import Fingerprint
 from costgrade.core.text import listing
@@ -27,7 +28,10 @@ from costgrade.io.layout.table import Table
 from costgrade.io.meaning.dates import read_years
 from costgrade.io.meaning.index import PriceIndex, read_index
 
-_CONVERT = "To bring them to one year, add a column of dollar years and give --year, --index and --base-year."
+_CONVERT = (
+    "To bring them to one year, add a column of dollar years "
+    f"and use {option('year')}, {option('index')} and {option('base_year')}."
+)
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,7 @@ def agreed_unit(table: Table, header: str, found: str | None, given: str | None)
         raise CostgradeError(
             "mixed-units",
             f"The table gives its costs in {stated}, not {given}, and they are not converted.",
-            "Correct the table, or drop --unit.",
+            f"Correct the table, or clear {option('unit')}.",
             table.place(header=header),
         )
     return given or found
@@ -77,11 +81,11 @@ def conversion_for(
         return Conversion(year, index, index_sheet, base_year)
     if year is None and index is None and index_sheet is None:
         return None
-    given = {"--year": year, "--index": index, "--base-year": base_year}
+    given = {"year": year, "index": index, "base_year": base_year}
     raise CostgradeError(
         "incomplete-dollar-years",
         "Bringing costs to one year takes the column of dollar years, a price index and a base year.",
-        f"Add {listing(option for option, value in given.items() if value is None)}.",
+        f"Add {listing(option(name) for name, value in given.items() if value is None)}.",
     )
 
 
@@ -115,7 +119,8 @@ def price(
         raise CostgradeError(
             "mixed-dollar-years",
             f"The sheet says that its costs are in {stated.prices}, but '{year_header}' gives other years.",
-            "If the sheet is right, drop --year and --index. If not, correct its header or title.",
+            f"If the sheet is right, clear {option('year')} and {option('index')}. "
+            "If not, correct its header or title.",
             place,
         )
     if wanted.base_year not in index.levels:

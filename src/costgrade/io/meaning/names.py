@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
+from costgrade.core.options import option
 from costgrade.core.text import key, listing
 from costgrade.io.layout.headers import says_name, says_notes
 from costgrade.io.layout.table import Table
@@ -69,7 +70,8 @@ def row_names(table: Table, header: str | None) -> tuple[tuple[str, ...], list[N
         return names, []
     message = (
         f"More than one row is named {listing(f'{text!r}' for text in repeated)}. "
-        "Delete any that was entered twice. If they are lots or versions of one programme, say so with --group."
+        f"Delete any that was entered twice. "
+        f"If they are lots or versions of one programme, say so with {option('group')}."
     )
     place = table.place(texts.index(next(iter(repeated))), header)
     return names, [Notice("repeated-name", message, "warning", place)]

@@ -35,7 +35,7 @@ def read_panel(source: Source, scheme: Scheme, *, sheet: str | None = None) -> P
         sheet=sheet,
         suits=lambda table: _holds_panel(table, scheme),
         rows="indicators",
-        sheet_option="--panel-sheet",
+        sheet_option="panel_sheet",
     )
     label = max(table.headers, key=lambda header: _nodes_named(table, header, scheme))
     columns = [header for header in table.headers if header != label]
@@ -81,7 +81,7 @@ def _node(scheme: Scheme, name: str, place: Place) -> str:
     try:
         return scheme.nodes[scheme.find(name)].key
     except CostgradeError as error:
-        raise CostgradeError(error.code, error.problem, error.remedy, place) from error
+        raise CostgradeError(error.code, error.args[1], error.args[2], place) from error
 
 
 def _rating(text: str, place: Place) -> Cloud:

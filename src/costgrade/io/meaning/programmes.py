@@ -9,7 +9,7 @@ from costgrade.core.arrays import Bools
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
 from costgrade.core.provenance import Fingerprint
-from costgrade.core.text import counted, listing
+from costgrade.core.text import listing, pluralise
 from costgrade.cost.dataset import FEWEST_PAST_ROWS, Dataset, DriverKind, Rows
 from costgrade.cost.domain import Domain
 from costgrade.io.formats.cells import cell_text
@@ -138,7 +138,7 @@ def read_new_rows(
     *,
     sheet: str | None = None,
     domain: Domain | None = None,
-    sheet_option: str = "--sheet",
+    sheet_option: str = "sheet",
 ) -> NewRows:
     """Read rows to estimate, matching columns by name. A driver with no column is absent from the result.
 
@@ -248,9 +248,9 @@ def _check_enough(
     if count < fewest:
         raise CostgradeError(
             "too-few-rows",
-            f"The table has {counted(count, 'usable past programme')}, and at least {fewest} "
+            f"The table has {pluralise(count, 'usable past programme')}, and at least {fewest} "
             f"{'is' if fewest == 1 else 'are'} needed.",
-            " ".join(notice.message for notice in left_out[:3]) or "Add rows that have a cost.",
+            " ".join(notice.text for notice in left_out[:3]) or "Add rows that have a cost.",
             table.origin,
         )
 

@@ -14,14 +14,14 @@ from costgrade.io.formats.numbers import read_numbers
 from costgrade.io.layout.reader import Source, read_table
 from costgrade.io.meaning.grading_sheets import in_points, origin_of
 from costgrade.io.meaning.scheme_columns import SchemeColumns, holds_scheme
-from costgrade.io.meaning.scheme_warnings import doubts
+from costgrade.io.meaning.scheme_warnings import find_warnings
 
 _LARGEST = 1e100
 
 
 def read_scheme(source: Source, *, sheet: str | None = None) -> Scheme:
     columns = SchemeColumns(
-        read_table(source, sheet=sheet, suits=holds_scheme, rows="indicators", sheet_option="--scheme-sheet")
+        read_table(source, sheet=sheet, suits=holds_scheme, rows="indicators", sheet_option="scheme_sheet")
     )
     rows = _Rows(columns)
     for row in range(len(columns.table)):
@@ -36,7 +36,7 @@ def read_scheme(source: Source, *, sheet: str | None = None) -> Scheme:
     )
     _check_hierarchy(scheme, rows)
     _check_weights(scheme, rows)
-    return replace(scheme, origin=scheme.origin + Origin(notices=doubts(scheme, rows.unweighted)))
+    return replace(scheme, origin=scheme.origin + Origin(notices=find_warnings(scheme, rows.unweighted)))
 
 
 class _Rows:

@@ -10,7 +10,7 @@ from costgrade.grading.indicator import Path
 from costgrade.grading.scheme import Scheme
 
 
-def doubts(scheme: Scheme, unweighted: Collection[Path]) -> tuple[Notice, ...]:
+def find_warnings(scheme: Scheme, unweighted: Collection[Path]) -> tuple[Notice, ...]:
     """`unweighted` holds the paths whose rows leave the weight empty."""
     weighted = {group.path for group in scheme.groups if group.path not in unweighted}
     weights = [*_shares_of_the_whole(scheme, weighted)] or _assumed_group_weights(scheme, weighted)

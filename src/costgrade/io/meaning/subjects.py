@@ -8,6 +8,7 @@ import numpy as np
 from costgrade.core.arrays import Floats
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
+from costgrade.core.options import option
 from costgrade.core.text import key, listing, words
 from costgrade.grading.indicator import Indicator
 from costgrade.grading.origin import Origin
@@ -51,7 +52,7 @@ def subjects_in(table: Table, scheme: Scheme, *, expected: Collection[str] = ())
         raise CostgradeError(
             "unknown-column",
             f"The scheme has no indicator called {listing(map(repr, unknown))}.",
-            "Add it to the scheme, or leave the column out with --ignore.",
+            f"Add it to the scheme, or leave the column out with {option('ignore')}.",
             table.place(header=unknown[0]),
         )
     if not len(table):

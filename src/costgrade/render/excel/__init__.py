@@ -1,20 +1,20 @@
-"""Workbooks with live formulas."""
+"""Workbooks, with live formulas where a view has a model."""
 
-from importlib import import_module
-from importlib.util import find_spec
-
-from costgrade.core.errors import CostgradeError
-from costgrade.studies.result import Result
+from costgrade.render.blocks import Calculator, DataSheet, View
 
 
-def render_workbook(result: Result) -> bytes:
-    """An estimate, a prediction or grades as XLSX. The same result gives the same bytes."""
+def workbook_bytes(view: View) -> bytes:
+    """The `view` as XLSX: its live sheets and data sheets, a sheet for each table, and its provenance."""
     from costgrade.render.excel.book import Book
+    from costgrade.render.excel.cost_model import write_cost_model
+    from costgrade.render.excel.evidence import write_data_sheet, write_evidence
 
-    if not find_spec(f"{__name__}.{result.study}"):
-        raise CostgradeError(
-            "no-workbook", "Only estimates, predictions and grades have a workbook.", "Write a report."
-        )
-    book = Book()
-    import_module(f"{__name__}.{result.study}").write(book, result)
+    book, left_out = Book(), []
+    for block in view.blocks:
+        match block:
+            case Calculator():
+                write_cost_model(book, block, view)
+            case DataSheet():
+                left_out += write_data_sheet(book, block)
+    write_evidence(book, view, left_out)
     return book.finish()

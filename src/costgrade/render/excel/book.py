@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from xlsxwriter import Workbook
 
 from costgrade.core.place import column_letters
-from costgrade.core.text import plain
+from costgrade.core.text import strip_controls
 from costgrade.io.files import WORKBOOK_PROPERTIES, seal_workbook
 from costgrade.render.blocks import Value
 from costgrade.render.excel.formulas import ERROR, ROW, Formula
@@ -180,4 +180,4 @@ def _storable(value: Any) -> Any:
     if value is ERROR:
         return "#NUM!"
     # XlsxWriter escapes control characters in text cells, but not in the results of formulas.
-    return plain(value) if isinstance(value, str) else value
+    return strip_controls(value) if isinstance(value, str) else value

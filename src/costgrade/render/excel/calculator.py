@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from costgrade.core.text import counted
+from costgrade.core.text import pluralise
 from costgrade.cost.dataset import Rows
 from costgrade.cost.domain import Choices, Span
 from costgrade.cost.estimates import Estimates
-from costgrade.cost.model import Model
+from costgrade.cost.model import ModelData
 from costgrade.render.blocks import Value
 from costgrade.render.excel import formulas as f
 from costgrade.render.excel.book import (
@@ -33,7 +33,6 @@ from costgrade.render.excel.example import example_row
 from costgrade.render.excel.forecast import LiveForecast, live_forecast
 from costgrade.render.excel.formulas import ROW, Formula
 from costgrade.render.excel.gaps import LiveGaps
-from costgrade.render.excel.predictors import units_of
 from costgrade.render.excel.tables import decimals_format, heading_width
 from costgrade.render.excel.workings import Constants, Workings
 
@@ -60,18 +59,18 @@ class _Result:
     look: Look | None = None
 
 
-def live_rows(model: Model) -> int:
+def live_rows(model: ModelData) -> int:
     """How many rows to estimate the calculator can take, besides its spare ones: 0 if the model is too large."""
-    steps = 20 + 2 * units_of(model) + 4 * len(model.terms) + 5 * len(model.domain)
+    steps = 20 + 2 * model.predictor.units + 4 * len(model.terms) + 5 * len(model.domain)
     steps += 3 * len(model.imputer.terms) if model.imputer and _infers(model) else 0
     return 0 if steps > MOST_STEPS else MOST_FORMULAS // steps - SPARE_ROWS
 
 
-def _infers(model: Model) -> bool:
+def _infers(model: ModelData) -> bool:
     return bool(model.terms and model.imputer and len(model.imputer.terms) <= MOST_INFERRING_TERMS)
 
 
-def optional_drivers(model: Model) -> list[str]:
+def optional_drivers(model: ModelData) -> list[str]:
     """Numeric drivers that the model does not use. They still tell whether a row is an extrapolation."""
     used = set(model.drivers)
     return [
@@ -79,7 +78,7 @@ def optional_drivers(model: Model) -> list[str]:
     ]
 
 
-def write_calculator(sheet: Sheet, model: Model, estimates: Estimates) -> tuple[list[float], int]:
+def write_calculator(sheet: Sheet, model: ModelData, estimates: Estimates) -> tuple[list[float], int]:
     """Returns the columns' widths, and the first row below the table."""
     rows = (
         estimates.rows.take(np.arange(min(len(estimates), live_rows(model))))
@@ -109,7 +108,7 @@ def write_calculator(sheet: Sheet, model: Model, estimates: Estimates) -> tuple[
     usable = workings.step("Usable", f.AND(ready, forecast.usable))
     results = _results(model, forecast, started, usable, level, budget, constants, workings)
     workings.needs = ready
-    doubts = (gaps.assumptions() & drivers.doubts()) if gaps else drivers.doubts()
+    find_warnings = (gaps.assumptions() & drivers.find_warnings()) if gaps else drivers.find_warnings()
     constants.finish()
     workings.finish()
 
@@ -128,8 +127,8 @@ def write_calculator(sheet: Sheet, model: Model, estimates: Estimates) -> tuple[
         (f.NOT(ready), problems),
         (f.IFERROR(forecast.point <= 0, False), "The equation gives zero or less, which is not a cost."),
         (f.NOT(usable), "The drivers are too far from the past programmes to estimate."),
-        ((doubts & cut_off).equals(""), NO_DOUBT),
-        otherwise=doubts & cut_off,
+        ((find_warnings & cut_off).equals(""), NO_DOUBT),
+        otherwise=find_warnings & cut_off,
     )
     _flag(
         sheet, sheet.fill(TOP, check_column, [check] * count, {**CELL, **WRAPPED, **INDENTED}), check_column
@@ -164,7 +163,7 @@ def _is_positive(cell: Formula) -> Formula:
 
 
 def _results(
-    model: Model,
+    model: ModelData,
     forecast: LiveForecast,
     started: Formula,
     usable: Formula,
@@ -206,7 +205,7 @@ def _results(
     return [*results, _Result("Chance", "in budget", chance, _CHANCE)]
 
 
-def _inputs(sheet: Sheet, model: Model, rows: Rows, count: int, first: int) -> dict[str, Formula]:
+def _inputs(sheet: Sheet, model: ModelData, rows: Rows, count: int, first: int) -> dict[str, Formula]:
     used = model.drivers
     given: Mapping[str, np.ndarray] = {**rows.numbers, **rows.categories}
     inputs = {}
@@ -222,7 +221,7 @@ def _inputs(sheet: Sheet, model: Model, rows: Rows, count: int, first: int) -> d
 
 def _extent_hint(extent: Span | Choices) -> str:
     if isinstance(extent, Choices):
-        return counted(len(extent.levels), "past level")
+        return pluralise(len(extent.levels), "past level")
     if extent.role == "flag":
         return "1 yes, 0 no"
     return (

@@ -7,7 +7,7 @@ import numpy as np
 
 from costgrade.core.arrays import as_matrix
 from costgrade.cost.domain import PATTERN_SLACK, Choices, Span
-from costgrade.cost.model import Model
+from costgrade.cost.model import ModelData
 from costgrade.cost.predictors import Scaling
 from costgrade.cost.terms import Logged, Plain, Term
 from costgrade.render.excel import formulas as f
@@ -39,7 +39,7 @@ class Drivers:
 
     def __init__(
         self,
-        model: Model,
+        model: ModelData,
         inputs: Mapping[str, Formula],
         constants: Constants,
         workings: Workings,
@@ -76,7 +76,7 @@ class Drivers:
         variances = (f.IF(each.unseen, each.unseen_variance, 0) for each in self.categories.values())
         return self.workings.steps("Variance for a new level", self.categories, variances)
 
-    def doubts(self) -> Formula:
+    def find_warnings(self) -> Formula:
         """Why the past programmes may not support the estimate, in words, or nothing."""
         outside = self.workings.steps("Outside its range", self.spans, map(self._beyond, self.spans))
         beyond = self.workings.step("Outside their ranges", f.joined(outside))

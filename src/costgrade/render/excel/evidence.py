@@ -5,10 +5,9 @@ from dataclasses import replace
 
 from costgrade.core.notices import Notice
 from costgrade.core.version import VERSION
-from costgrade.render.blocks import Layout
+from costgrade.render.blocks import DataSheet, Exhibit, View
 from costgrade.render.excel.book import ALERT, BOLD, PLAIN, WRAPPED, Book, Sheet
-from costgrade.render.excel.tables import write_exhibit
-from costgrade.studies.result import Result
+from costgrade.render.excel.tables import write_exhibit, write_tidy
 
 MOST_CELLS = 1_000_000
 """In one table of evidence."""
@@ -17,25 +16,33 @@ _WIDTHS = [28, 110]
 _LONGEST_CELL = 2_500  # characters that the tallest row can show
 
 
-def write_evidence(book: Book, result: Result, layout: Layout, facts: Iterable[tuple[str, str]] = ()) -> None:
+def write_data_sheet(book: Book, data: DataSheet) -> list[tuple[str, str]]:
+    """Returns a line for the About sheet if it is too large to write."""
+    if data.count * len(data.columns) > MOST_CELLS:
+        return [(data.name, too_large(data.count))]
+    write_tidy(book.sheet(data.name), Exhibit(data.name, data.name, data.columns, list(data.rows())))
+    return []
+
+
+def write_evidence(book: Book, view: View, facts: Iterable[tuple[str, str]]) -> None:
     """An exhibit that is only a sentence goes on the About sheet, with the `facts`."""
     exhibits = [
         replace(each, columns=(), note=too_large(len(each.rows)))
         if len(each.rows) * len(each.columns) > MOST_CELLS
         else each
-        for each in layout.exhibits
+        for each in view.exhibits("workbook")
     ]
     for exhibit in exhibits:
         if exhibit.columns:
             write_exhibit(book.sheet(exhibit.key.replace("-", " ").capitalize()[:28]), exhibit)
     sheet = book.sheet("About")
-    sheet.title(layout.title)
+    sheet.title(view.title)
     lines = [
-        *(("As written", sentence) for sentence in layout.summary),
+        *(("As written", sentence) for sentence in view.summary),
         *facts,
-        *notice_lines(layout.notices),
+        *notice_lines(view.notices),
         *((each.title, each.note) for each in exhibits if not each.columns),
-        *_origin(result),
+        *_origin(view),
     ]
     write_lines(sheet, 2, len(_WIDTHS), lines)
     sheet.arrange(_WIDTHS)
@@ -64,10 +71,10 @@ def write_lines(sheet: Sheet, top: int, columns: int, lines: Iterable[tuple[str,
             sheet.put(row, 0, label, {**look, **BOLD, **WRAPPED})
 
 
-def _origin(result: Result) -> Iterator[tuple[str, str]]:
+def _origin(view: View) -> Iterator[tuple[str, str]]:
     yield "Written by", f"costgrade {VERSION}"
-    yield "Command", result.command
-    if result.seed is not None:
-        yield "Seed", str(result.seed)
-    for each in result.inputs:
+    yield "Command", view.command
+    if view.seed is not None:
+        yield "Seed", str(view.seed)
+    for each in view.inputs:
         yield "Inputs", f"{each.name}, SHA-256 {each.sha256}" if each.sha256 else f"{each.name}, not saved"

@@ -6,11 +6,11 @@ import numpy as np
 
 from costgrade.cost.dataset import Rows
 from costgrade.cost.domain import Span
-from costgrade.cost.model import Model
+from costgrade.cost.model import ModelData
 from costgrade.cost.terms import Logged
 
 
-def example_row(model: Model) -> Rows:
+def example_row(model: ModelData) -> Rows:
     logged = {term.driver for term in model.pattern.terms if isinstance(term, Logged)}
     spans = {driver: extent for driver, extent in model.domain.items() if isinstance(extent, Span)}
     return Rows(

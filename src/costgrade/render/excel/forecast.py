@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from costgrade.core.arrays import Matrix
-from costgrade.cost.model import Model
+from costgrade.cost.model import ModelData
 from costgrade.cost.spread import ProportionalSpread, Spread, Tails
 from costgrade.render.excel import formulas as f
 from costgrade.render.excel.drivers import Drivers, term_labels
@@ -78,7 +78,7 @@ class LiveForecast:
 
 
 def live_forecast(
-    model: Model, drivers: Drivers, gaps: LiveGaps | None, constants: Constants, workings: Workings
+    model: ModelData, drivers: Drivers, gaps: LiveGaps | None, constants: Constants, workings: Workings
 ) -> LiveForecast:
     terms, gap_variance = (gaps.terms, gaps.variance) if gaps else (drivers.terms(), f.formula(0))
     output = Predictors(model, terms, constants, workings).output()
@@ -114,7 +114,7 @@ def _tail_knots(tails: Tails, constants: Constants) -> list[list[Formula]]:
 
 
 def _distance_variance(
-    model: Model, spread: Spread, terms: list[Formula], constants: Constants, workings: Workings
+    model: ModelData, spread: Spread, terms: list[Formula], constants: Constants, workings: Workings
 ) -> Formula:
     constants.section(
         "Uncertainty",
@@ -134,7 +134,7 @@ def _distance_variance(
 
 
 def _proportional_variance(
-    model: Model,
+    model: ModelData,
     spread: ProportionalSpread,
     cost: Formula,
     output: Output,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from costgrade.cost.imputation import Imputer
-from costgrade.cost.model import Model
+from costgrade.cost.model import ModelData
 from costgrade.cost.terms import Level, Logged, Term
 from costgrade.render.excel import formulas as f
 from costgrade.render.excel.book import range_of
@@ -24,7 +24,7 @@ class LiveGaps:
     """
 
     def __init__(
-        self, model: Model, imputer: Imputer, drivers: Drivers, constants: Constants, workings: Workings
+        self, model: ModelData, imputer: Imputer, drivers: Drivers, constants: Constants, workings: Workings
     ) -> None:
         self.model, self.drivers, self.workings = model, drivers, workings
         labels, widths = term_labels(imputer.terms), np.array(imputer.scaling.width)

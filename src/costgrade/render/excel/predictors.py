@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from costgrade.cost.model import Model
+from costgrade.cost.model import ModelData
 from costgrade.cost.predictors import (
     DISTANCE_TOLERANCE,
     Analogues,
@@ -27,17 +27,10 @@ class Output:
     gradient: list[tuple[str, Formula]] = field(default_factory=list)
 
 
-def units_of(model: Model) -> int:
-    """How many clusters, hidden units or past programmes each estimate runs through."""
-    match model.predictor:
-        case RadialNetwork(sums=units) | Perceptron(hidden_biases=units) | Analogues(responses=units):
-            return len(units)
-        case _:
-            return 0
-
-
 class Predictors:
-    def __init__(self, model: Model, terms: list[Formula], constants: Constants, workings: Workings) -> None:
+    def __init__(
+        self, model: ModelData, terms: list[Formula], constants: Constants, workings: Workings
+    ) -> None:
         self.model, self.terms, self.constants, self.workings = model, terms, constants, workings
         self.labels = term_labels(model.terms)
         self.response = "ln cost" if model.logs_cost else "cost"

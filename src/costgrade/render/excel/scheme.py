@@ -13,14 +13,28 @@ _WIDEST = 420  # pixels
 
 
 def save_scheme(scheme: Scheme, path: FilePath) -> None:
-    """Write CSV or XLSX, by the suffix, whole or not at all, and never over a file that the scheme came from."""
+    """Write a scheme as a table that `grade` reads, whole or not at all.
+
+    Args:
+        scheme: That of a result.
+        path: Where to write, ending in .csv or .xlsx. It may not be a file that the scheme came from.
+
+    Example:
+        >>> result = costgrade.derive_weights("odas_illustrative_scheme.csv", panel="odas_illustrative_panel.csv")
+        >>> costgrade.save_scheme(result.scheme, "weighted.xlsx")
+    """
+    check_outputs([(path, Path(path).suffix.lower())], scheme.origin.sources)
+    write_files({path: scheme_bytes(scheme, path)})
+
+
+def scheme_bytes(scheme: Scheme, path: FilePath) -> bytes:
+    """As CSV or XLSX, by the suffix of `path`."""
     suffix = Path(path).suffix.lower()
-    check_outputs([(path, suffix)], scheme.origin.sources)
     render = {".csv": scheme_csv, ".xlsx": scheme_workbook}.get(suffix)
     if render is None:
         remedy = "End the name with .csv or .xlsx."
         raise CostgradeError("bad-output", "A scheme is saved as CSV or XLSX.", remedy, Place(str(path)))
-    write_files({path: render(scheme)})
+    return render(scheme)
 
 
 def scheme_workbook(scheme: Scheme) -> bytes:

@@ -28,7 +28,7 @@ class TableColumn:
 
 
 @dataclass(frozen=True)
-class Table:
+class PageTable:
     """A table too wide for the page is cut into `panels`, each of which repeats the first column."""
 
     panels: Sequence[Sequence[TableColumn]]
@@ -36,7 +36,7 @@ class Table:
     left_out: str
 
 
-def table_of(exhibit: Exhibit) -> Table | None:
+def table_of(exhibit: Exhibit) -> PageTable | None:
     kept = [index for index, column in enumerate(exhibit.columns) if not column.timing]
     if not (kept and exhibit.rows):
         return None
@@ -53,7 +53,7 @@ def table_of(exhibit: Exhibit) -> Table | None:
     left_out = ""
     if len(rows) < len(exhibit.rows):
         left_out = f"Only the first {len(rows):,} of {len(exhibit.rows):,} rows are shown here."
-    return Table(list(_panels(columns)), len(rows), left_out)
+    return PageTable(list(_panels(columns)), len(rows), left_out)
 
 
 def _longest_word(heading: str) -> float:

@@ -16,8 +16,7 @@ from costgrade.render.svg.scales import Axis, axis_over
 from costgrade.studies.compare import Comparison
 from costgrade.studies.estimate import EstimateResult
 from costgrade.views.charts.bars import left_out
-from costgrade.views.compare import label
-from costgrade.views.predict import in_money
+from costgrade.views.facts import in_money
 
 _MOST_POINTS = 1000
 _MOST_MARKED = 80
@@ -27,7 +26,7 @@ _MISSED = Marker("diamond", ORANGE, hollow=True)
 _OFF_SCALE = " Whatever runs off the scale is drawn at its edge."
 
 
-def held_out(validation: Validation, money: Money) -> Chart:
+def held_out(validation: Validation, money: Money, method: str = "") -> Chart:
     rows = _spread_over(validation.actual)
     actual, point, lower, upper = (
         values[rows] for values in (validation.actual, validation.point, validation.lower, validation.upper)
@@ -55,7 +54,7 @@ def held_out(validation: Validation, money: Money) -> Chart:
     )
     scores = validation.scores
     return plot.chart(
-        "Held-out estimate against actual cost",
+        "Held-out estimate against actual cost" + (method and f": {method}"),
         f"The mean error is {number(scores.mean_abs_pct_error, 3)}%, and {percent(scores.range_coverage)} of the "
         f"{level} ranges held the actual cost.",
         "Each estimate comes from a fit that never saw that programme."
@@ -92,7 +91,7 @@ def residuals(result: EstimateResult) -> Chart:
 def methods(comparison: Comparison, used: str | None = None) -> Chart:
     """For a comparison in which some method ran."""
     trials = comparison.trials
-    names = [label(trial, comparison) + (" (used here)" if trial.method == used else "") for trial in trials]
+    names = [comparison.label(trial) + (" (used here)" if trial.method == used else "") for trial in trials]
     errors = [trial.validation.scores.mean_abs_pct_error / 100 for trial in trials]
     baseline = trials[0].validation.baseline.mean_abs_pct_error / 100
     # One wild method would flatten the rest.

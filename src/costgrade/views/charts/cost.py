@@ -17,7 +17,7 @@ from costgrade.render.svg.scales import Axis, axis_over
 from costgrade.studies.risk import RiskResult
 from costgrade.studies.sensitivity import SensitivityResult
 from costgrade.views.charts.bars import left_out
-from costgrade.views.predict import budget_sentence, chance, in_money
+from costgrade.views.facts import budget_sentence, chance, in_money
 
 _SHARES = np.linspace(0.01, 0.99, 99)
 _LINE = 14
@@ -155,7 +155,7 @@ def tornado(result: SensitivityResult, row: int) -> Chart:
     """For a row that has a usable estimate, from a model that has drivers."""
     effects, point = result.effects[row][:_MOST_DRIVERS], result.point[row]
     ends = [(effect.cost_at_low, effect.cost_at_high) for effect in effects]
-    x = axis_over(point, ends, title=cost_title(result.fitted.money), margin=0.2)
+    x = axis_over(point, ends, title=cost_title(result.model_data.money), margin=0.2)
     plot = RowPlot([effect.driver for effect in effects], x, pitch=26, top=24)
     plot.draw_x_axis()
     for place, effect in enumerate(effects):

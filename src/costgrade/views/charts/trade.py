@@ -26,7 +26,7 @@ def cost_against_grade(result: TradeResult) -> Chart:
     unbeaten = [row for row in rows if result.efficient[row]]
     in_full = [row for row in rows if len(rows) <= _MOST_IN_FULL or row in result.cheapest.values()]
     held = result.point[rows], result.lower[in_full], result.upper[in_full], [budget or np.nan]
-    x = axis_over(*held, title=cost_title(result.fitted.money), log=None)
+    x = axis_over(*held, title=cost_title(result.model_data.money), log=None)
     plot, y = _bands(x, result.grading.scheme.grade_names, top=24 if budget else 4)
     # A score can stray outside its grade, so it is squeezed into the band, keeping its order.
     above_middle = np.nan_to_num(standing.lowest_score - standing.lowest - 1)

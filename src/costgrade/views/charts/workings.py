@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from costgrade.core.text import counted, listing, number
+from costgrade.core.text import listing, number, pluralise
 from costgrade.cost.dataset import Dataset
 from costgrade.cost.methods.workings import Clustering, Selection, Training, Tuning
 from costgrade.cost.validation.collinearity import Correlations
@@ -79,7 +79,7 @@ def tuning_curve(tuning: Tuning) -> Chart:
     plot.curve(points, BLUE)
     plot.dots(points, BLUE, 6)
     plot.rule(tuning.chosen, f"Chosen: {number(tuning.chosen)}", ORANGE)
-    description = f"Of {counted(len(points), 'value')} tried, {number(tuning.chosen)} was chosen."
+    description = f"Of {pluralise(len(points), 'value')} tried, {number(tuning.chosen)} was chosen."
     return plot.chart(f"Error against {tuning.parameter}", description)
 
 

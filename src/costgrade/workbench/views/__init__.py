@@ -8,7 +8,7 @@ from costgrade.workbench.work import Work
 
 
 @dataclass(frozen=True)
-class View:
+class Page:
     name: str
     title: str
     fill: Callable[[Work], None]
@@ -17,10 +17,10 @@ class View:
 VIEWS = {
     view.name: view
     for view in (
-        View("estimate", "Estimate", estimate.fill),
-        View("compare", "Compare", compare.fill),
-        View("what-if", "What if", what_if.fill),
-        View("grade", "Grade", grade.fill),
-        View("trade", "Trade", trade.fill),
+        Page("estimate", "Estimate", estimate.fill),
+        Page("compare", "Compare", compare.fill),
+        Page("what-if", "What if", what_if.fill),
+        Page("grade", "Grade", grade.fill),
+        Page("trade", "Trade", trade.fill),
     )
 }

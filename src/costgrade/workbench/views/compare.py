@@ -3,7 +3,7 @@
 from costgrade.cost.methods.recipe import DEFAULT_FORM
 from costgrade.cost.methods.registry import METHODS
 from costgrade.cost.terms import FORMS
-from costgrade.studies.compare import compare
+from costgrade.studies.compare import CompareRequest
 from costgrade.workbench.downloads import named_after, report_of
 from costgrade.workbench.form import EntryError, key
 from costgrade.workbench.views.estimate import COST_SLOTS, cost_options, run_study
@@ -23,6 +23,6 @@ def fill(work: Work) -> None:
         if not chosen:
             raise EntryError(entry, f"Tick at least one of the {entry}.")
     options |= {"methods": methods if len(methods) < len(METHODS) else [], "form": shapes}
-    result = run_study(work, compare, options, showing=True)
+    result = run_study(work, CompareRequest, options, showing=True)
     present(work, result, {slot: work.files.get(slot) for slot in COST_SLOTS})
     work.screen.outputs = {"report": report_of(result, named_after(work.files["table"], "comparison"))}

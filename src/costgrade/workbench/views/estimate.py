@@ -1,18 +1,16 @@
 """Estimate: fit the table, validate, and estimate its new rows."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from costgrade.cost.methods.recipe import DEFAULT_FORM, make_recipe
 from costgrade.cost.methods.registry import DEFAULT_METHOD, METHODS
-from costgrade.studies.estimate import EstimateResult, estimate
+from costgrade.studies.estimate import EstimateRequest, EstimateResult
+from costgrade.studies.request import R, Request
 from costgrade.workbench.downloads import model_of, named_after, report_of, workbook_of
 from costgrade.workbench.form import EntryError, key
 from costgrade.workbench.views.shared import present, range_options, seed_of
 from costgrade.workbench.views.table import Understanding, mark_problem, table_options
 from costgrade.workbench.work import Work
-
-T = TypeVar("T")
 
 COST_SLOTS = ("table", "new", "index")
 
@@ -25,7 +23,7 @@ def fill(work: Work) -> None:
     work.screen.outputs = {
         "report": report_of(result, named_after(table, "estimate")),
         "workbook": workbook_of(result, named_after(table, "estimate")),
-        "model": model_of(result.fitted, named_after(table, "model.json")),
+        "model": model_of(result.model_data, named_after(table, "model.json")),
     }
 
 
@@ -42,7 +40,7 @@ def estimated(work: Work, *, showing: bool = False) -> EstimateResult:
         "parameters": form.parameters(method.name, method.parameters),
         "compare": form.ticked("with-comparison"),
     }
-    return run_study(work, estimate, options, showing=showing)
+    return run_study(work, EstimateRequest, options, showing=showing)
 
 
 def cost_options(work: Work, *, takes_priors: bool) -> dict[str, Any]:
@@ -57,7 +55,7 @@ def cost_options(work: Work, *, takes_priors: bool) -> dict[str, Any]:
         entry = key("table", "prior", driver)
         if takes_priors and (prior := form.text(entry).strip()):
             priors[driver] = prior.replace(",", ".")
-            with work.blaming(entry):
+            with work.attach_errors_to(entry):
                 make_recipe(signs=signs, priors=priors)
     return {
         **options,
@@ -71,17 +69,17 @@ def cost_options(work: Work, *, takes_priors: bool) -> dict[str, Any]:
     }
 
 
-def run_study(work: Work, study: Callable[..., T], options: dict[str, Any], *, showing: bool) -> T:
-    table = work.files["table"]
+def run_study(work: Work, study: type[Request[R]], options: dict[str, Any], *, showing: bool) -> R:
+    request = study.of(table=work.files["table"], **options)
 
-    def run() -> T:
+    def run() -> R:
         if showing:
             work.show_so_far()
-        return study(table, progress=work.progress, **options)
+        return request.run(work.progress)
 
     try:
-        with work.blaming(*COST_SLOTS):
-            return work.remember(study.__name__, (table, options), run, "Fitting")
+        with work.attach_errors_to(*COST_SLOTS):
+            return work.remember(request.study, request, run, "Fitting")
     except EntryError as problem:
         mark_problem(work, problem)
         raise

@@ -1,15 +1,16 @@
 """Grade: subjects against a scheme, whose weights and values can be changed by hand."""
 
 import math
-import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+import msgspec
+
 from costgrade.grading.scheme import Scheme
 from costgrade.grading.subjects import Subjects
-from costgrade.io.files import Upload
+from costgrade.io.files import InputFile
 from costgrade.io.meaning.subjects import read_subjects
-from costgrade.studies.grade import WEIGHT_CHANGE, grade
+from costgrade.studies.grade import WEIGHT_CHANGE, GradeRequest
 from costgrade.studies.grade_result import GradeResult
 from costgrade.views.grade import MOST_EXPLAINED
 from costgrade.workbench.downloads import named_after, report_of, sheet_of, workbook_of
@@ -80,22 +81,21 @@ def fill(work: Work) -> None:
         "compare": form.ticked("every-rule"),
         "weight_change": form.share("weight-change") or WEIGHT_CHANGE,
     }
-    with work.blaming("subjects"):
-        graded = work.remember(
-            "grades", (weighted.file, file, options), lambda: grade(weighted.file, file, **options), "Grading"
-        )
-    explain = [subject] if len(subjects) > MOST_EXPLAINED else []
-    command = graded.command + "".join(f" --explain {shlex.quote(name)}" for name in explain)
-    result = work.remember("explained", (graded, explain), lambda: replace(graded, command=command))
-
-    row = subjects.find(subject)
+    request = GradeRequest.of(scheme=weighted.file, subjects=file, **options)
+    with work.attach_errors_to("subjects"):
+        graded = work.remember("grades", request, request.run, "Grading")
+    result, row = graded, subjects.find(subject)
+    if len(subjects) > MOST_EXPLAINED:
+        # Choosing another subject to explain changes no grade.
+        asked = msgspec.structs.replace(request, explain=(subject,))
+        result = work.remember("explained", asked, lambda: replace(graded, request=asked, to_explain=(row,)))
     shares = dict(enumerate(weighted.scheme.overall_weights.tolist()))
     screen.parts["tree"] = replace(tree, shares=shares, grades=_grades(result, weighted.scheme, row))
     screen.parts["overall"] = result.label(row)
-    present(work, result, {"scheme": weighted.file, "subjects": file}, explain)
+    present(work, result, {"scheme": weighted.file, "subjects": file})
     screen.summary = f"{subject}: grade {result.label(row)}."
     name = named_after(work.files["subjects"], "grades")
-    screen.outputs = {"report": report_of(result, name, explain), "workbook": workbook_of(result, name)}
+    screen.outputs = {"report": report_of(result, name), "workbook": workbook_of(result, name)}
 
 
 def _chosen_subject(form: Form, subjects: Subjects) -> str:
@@ -132,7 +132,7 @@ def _cells(subjects: Subjects, row: int) -> list[float | None]:
     return [None if math.isnan(value) else value for value in subjects.values[row].tolist()]
 
 
-def _edited(subjects: Subjects, changes: Mapping[str, Mapping[str, float | None]], name: str) -> Upload:
+def _edited(subjects: Subjects, changes: Mapping[str, Mapping[str, float | None]], name: str) -> InputFile:
     for subject, values in changes.items():
         subjects = subjects.with_values(subject, values)
     rows = ([subject, *_cells(subjects, row)] for row, subject in enumerate(subjects.names))

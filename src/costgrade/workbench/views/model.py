@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from costgrade.cost.dataset import Rows
-from costgrade.io.files import Upload
+from costgrade.io.files import InputFile
 from costgrade.io.models import encode_model
 from costgrade.studies.model import CostModel, load
 from costgrade.workbench.downloads import copy_of, model_of, named_after
@@ -24,7 +24,7 @@ class ChosenModel:
 def chosen_model(work: Work) -> ChosenModel | None:
     """It is always opened from its saved form, so that the command on the screen reads the very same model."""
     if file := work.files.get("model"):
-        with work.blaming("model"):
+        with work.attach_errors_to("model"):
             chosen = ChosenModel(work.remember("saved model", file, lambda: load(file)), "model")
         work.screen.inputs["model"] = copy_of(file)
     elif table := work.files.get("table"):
@@ -33,13 +33,15 @@ def chosen_model(work: Work) -> ChosenModel | None:
         except EntryError as problem:
             raise EntryError("fit", problem.message) from problem
         name = named_after(table, "model.json")
-        with work.blaming("fit"):
+        with work.attach_errors_to("fit"):
             _, model = work.remember(
-                "fitted model", id(result), lambda: (result, load(Upload(name, encode_model(result.fitted))))
+                "fitted model",
+                id(result),
+                lambda: (result, load(InputFile(name, encode_model(result.model_data)))),
             )
         chosen = ChosenModel(model, "table", (result.estimates.rows, result.past.rows))
-        work.screen.inputs["model"] = model_of(result.fitted, name)
+        work.screen.inputs["model"] = model_of(result.model_data, name)
     else:
         return None
-    work.screen.parts["model"] = chosen.model.fitted
+    work.screen.parts["model"] = chosen.model.model_data
     return chosen

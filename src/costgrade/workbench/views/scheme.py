@@ -8,7 +8,7 @@ from typing import Any
 from costgrade.core.errors import CostgradeError
 from costgrade.grading.registry import DEFAULT_RULE, RULES
 from costgrade.grading.scheme import Scheme
-from costgrade.io.files import Upload
+from costgrade.io.files import InputFile
 from costgrade.io.layout.build import RowKind
 from costgrade.io.layout.reader import read_table
 from costgrade.io.meaning.scheme import read_scheme
@@ -18,6 +18,7 @@ from costgrade.workbench.downloads import named_after
 from costgrade.workbench.form import EntryError, Form, key
 from costgrade.workbench.grid import error_mark, grid_of
 from costgrade.workbench.views.shared import seed_of
+from costgrade.workbench.wording import page_message
 from costgrade.workbench.work import Work
 
 
@@ -26,7 +27,7 @@ class SchemeFile:
     """A scheme, and a file that holds exactly that."""
 
     scheme: Scheme
-    file: Upload
+    file: InputFile
     sheet: str | None
 
 
@@ -51,8 +52,8 @@ def reweighted(form: Form, loaded: SchemeFile) -> SchemeFile:
         scheme = scheme.with_weights(weights)
     except CostgradeError as error:
         zeroed = next(label for label in reversed(weights) if not weights[label])
-        raise EntryError(key("scheme", "weight", zeroed), str(error)) from error
-    return SchemeFile(scheme, Upload(named_after(loaded.file, "edited.csv"), scheme_csv(scheme)), None)
+        raise EntryError(key("scheme", "weight", zeroed), page_message(error)) from error
+    return SchemeFile(scheme, InputFile(named_after(loaded.file, "edited.csv"), scheme_csv(scheme)), None)
 
 
 def rule_options(work: Work) -> dict[str, Any]:
@@ -73,7 +74,7 @@ def ignored_columns(
         others = (header for header in table.headers if header not in {*taken, naming_header(table, taken)})
         return [header for header in others if could_be_indicator(table, header)]
 
-    with work.blaming(slot):
+    with work.attach_errors_to(slot):
         given = (file, sheet, scheme, expected)
         strangers = work.remember(f"other columns of {slot}", given, find, f"Reading {file.name}")
     work.screen.parts["strangers"] = strangers
@@ -84,7 +85,7 @@ def ignored_columns(
 def showing_faults(work: Work, slot: str) -> Iterator[None]:
     """If a slot's table is refused at some cell, show it with that cell marked."""
     try:
-        with work.blaming(slot):
+        with work.attach_errors_to(slot):
             yield
     except EntryError as problem:
         file, place = work.files[slot], problem.place

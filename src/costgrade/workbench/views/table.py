@@ -68,7 +68,7 @@ class Understanding:
 def table_options(work: Work) -> dict[str, Any]:
     """Read the table, put it on the screen, and give the options with which a study reads it the same way."""
     file, form, sheet = work.files["table"], work.form, work.sheet("table")
-    with work.blaming("table"):
+    with work.attach_errors_to("table"):
         table = work.remember(
             "table",
             (file, sheet),
@@ -101,7 +101,7 @@ def table_options(work: Work) -> dict[str, Any]:
         found = _understand(work, "chosen drivers", found, options)
     _show(work, found)
     if found.error:
-        with work.blaming("table", "index", causes=_CAUSES):
+        with work.attach_errors_to("table", "index", causes=_CAUSES):
             raise CostgradeError(*found.error.args)
     if not ticked and usual:
         raise EntryError("table", "Every driver is unticked. Tick at least one column.")
@@ -170,7 +170,9 @@ def _understand(work: Work, step: str, guess: Understanding, options: Mapping[st
 def _show(work: Work, found: Understanding, problem: EntryError | None = None) -> None:
     table, notices = found.table, list(found.notices)
     if error := problem or found.error:
-        notices.insert(0, error_mark(str(error), error.place))
+        notices.insert(
+            0, error_mark(error.message if isinstance(error, EntryError) else error.text, error.place)
+        )
     rows, wanted = None, work.form.choice("table/show", ROW_FILTERS, "all")
     if wanted == "marked":
         marked = {each.place.row for each in notices if each.place and is_in(table, each.place)}

@@ -30,7 +30,7 @@ def fill(work: Work) -> None:
         raise EntryError("scheme", f"A weight typed in Grade is not valid. {problem.message}") from problem
     work.screen.parts["reweighted"] = weighted is not loaded
     model, file, sheet = chosen.model, work.files["candidates"], work.sheet("candidates")
-    expected = [*model.fitted.domain, model.fitted.cost_name]
+    expected = [*model.model_data.domain, model.model_data.cost_name]
     options = {
         "ignore": ignored_columns(work, "candidates", sheet, loaded.scheme, expected),
         **range_options(work, "candidates/budget", "trade-level"),

@@ -9,16 +9,17 @@ import numpy as np
 from costgrade.core.errors import CostgradeError
 from costgrade.cost.dataset import Rows
 from costgrade.cost.domain import Choices, Span
-from costgrade.io.files import Upload
+from costgrade.io.files import InputFile
 from costgrade.io.meaning.dates import like_past_years, plain_date
 from costgrade.studies.model import CostModel
 from costgrade.studies.sensitivity import sensitivity
+from costgrade.views import view_of
 from costgrade.views.charts.cost import tornado
-from costgrade.views.pages import lay_out
 from costgrade.workbench.downloads import copy_of, report_of, sheet_of, workbook_of
 from costgrade.workbench.form import EntryError, Form, key
 from costgrade.workbench.views.model import ChosenModel, chosen_model
 from costgrade.workbench.views.shared import range_options
+from costgrade.workbench.wording import on_the_page, page_message
 from costgrade.workbench.work import Work
 
 _MOST_STARTS = 100
@@ -88,10 +89,10 @@ def fill(work: Work) -> None:
     model, form, screen = chosen.model, work.form, work.screen
     starts = _starts(chosen)
     start = form.choice(key(chosen.slot, "start"), starts, next(iter(starts)))
-    prefix, used = key(chosen.slot, "design", start), set(model.fitted.drivers)
+    prefix, used = key(chosen.slot, "design", start), set(model.model_data.drivers)
     dials = [
         Dial(driver, f"{prefix}/{key(driver)}", extent, _start(extent, driver, starts[start]), driver in used)
-        for driver, extent in model.fitted.domain.items()
+        for driver, extent in model.model_data.domain.items()
     ]
     # These are apart from the estimate's, so that changing them refits nothing, but they start as its own.
     budget, level = key(chosen.slot, "design-budget"), "design-level"
@@ -116,15 +117,15 @@ def fill(work: Work) -> None:
     except CostgradeError as error:
         raise _at_dial(error, dials) from error
 
-    layout, page = lay_out(result, ())
-    screen.parts |= {"layout": layout, "headline": page.headline}
+    view = view_of(result, on_the_page)
+    screen.parts |= {"view": view, "headline": view.headline}
     if math.isfinite(result.point[0]) and 0 < len(used) <= _MOST_SWUNG:
         screen.parts["tornado"] = tornado(sensitivity(model, design, level=options["level"]), 0)
     screen.parts["assumed"] = {each.driver: each.shown for each in result.estimates.assumptions[0]}
     if values != at_start:
         screen.parts["before"] = (start, _point(work, model, at_start))
-    doubts = [notice.message for notice in result.estimates.notices[:1]]
-    screen.summary, screen.command = " ".join([layout.summary[0], *doubts]), result.command
+    find_warnings = [notice.worded(on_the_page).text for notice in result.estimates.notices[:1]]
+    screen.summary, screen.command = " ".join([view.summary[0], *find_warnings]), result.command
     screen.inputs["design"] = copy_of(design)
     screen.outputs = {"report": report_of(result, "what_if"), "workbook": workbook_of(result, "what_if")}
 
@@ -159,14 +160,14 @@ def _is_beyond(extent: Span | Choices, value: float | str | None) -> bool:
     return isinstance(extent, Span) and isinstance(value, float) and not extent.low <= value <= extent.high
 
 
-def _design(name: str, values: Mapping[str, float | str | None]) -> Upload:
+def _design(name: str, values: Mapping[str, float | str | None]) -> InputFile:
     heading = "what-if name" if "design name" in map(str.casefold, values) else "design name"
     return sheet_of("design.xlsx", [[heading, *values], [name, *values.values()]])
 
 
 def _point(work: Work, model: CostModel, values: Mapping[str, float | str | None]) -> float:
     given = (model.fingerprint, values)
-    with work.blaming("fit"):
+    with work.attach_errors_to("fit"):
         return work.remember("start", given, lambda: float(model.predict(_design("start", values)).point[0]))
 
 
@@ -174,8 +175,8 @@ def _at_dial(error: CostgradeError, dials: list[Dial]) -> EntryError:
     """The design's first column is its name, and each of the others is a dial's."""
     column = error.place.column if error.place else None
     if not column or column < 2:
-        return EntryError("design", f"{error.problem} {error.remedy}")
+        return EntryError("design", page_message(error, with_place=False))
     dial = dials[column - 2]
     if error.code == "missing-driver":
         return EntryError(dial.entry, f"The model needs a value for {dial.driver}.")
-    return EntryError(dial.entry, f"{error.problem} {error.remedy}")
+    return EntryError(dial.entry, page_message(error, with_place=False))

@@ -11,7 +11,7 @@ _SAME = 1e-9
 
 
 @dataclass(frozen=True)
-class Twins:
+class AliasedTerms:
     """For each term (p,), the first term of its set, and 1 or -1 as it runs with that one or against it."""
 
     leader: Ints
@@ -27,7 +27,7 @@ class Twins:
         member = self.leader[:, None] == self.leaders
         return np.asarray(member * self.direction[:, None] / member.sum(axis=0))
 
-    def doubt_about_shares(self, slopes: Floats, drivers: list[str]) -> Floats:
+    def split_covariance(self, slopes: Floats, drivers: list[str]) -> Floats:
         """A covariance (p, p) that widens the range only for a row in which twins part company."""
         names = np.array(drivers, dtype=str)
         rivals = (self.leader[:, None] == self.leader) & (names[:, None] != names)
@@ -35,7 +35,7 @@ class Twins:
         return np.asarray(apart * np.outer(slopes, slopes))
 
 
-def find_twins(problem: Problem, z: Floats, spreads: Floats) -> Twins:
+def find_twins(problem: Problem, z: Floats, spreads: Floats) -> AliasedTerms:
     """Sizes are twins only in one ratio, as with a change of units. A term with a stated belief has none."""
     correlations = z.T @ z / len(z)
     size, beliefs = problem.size_like, problem.beliefs
@@ -45,4 +45,4 @@ def find_twins(problem: Problem, z: Floats, spreads: Floats) -> Twins:
     alike &= sizes | np.outer(~size, ~size)
     np.fill_diagonal(alike, True)
     leader = np.array([row.argmax() for row in alike], dtype=np.intp)
-    return Twins(leader, np.sign(correlations[np.arange(len(leader)), leader]))
+    return AliasedTerms(leader, np.sign(correlations[np.arange(len(leader)), leader]))

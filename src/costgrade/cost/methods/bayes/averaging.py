@@ -29,7 +29,7 @@ class Average:
     mean: Floats
     covariance: Floats
     noise: float
-    doubt: Floats
+    outlier_probability: Floats
 
 
 class _Regression:
@@ -39,7 +39,7 @@ class _Regression:
     """
 
     def __init__(self, seen: Observations, prior: Prior) -> None:
-        self.seen, self.outlooks, basis = seen, prior.outlooks, prior.basis
+        self.seen, self.prior_scenarios, basis = seen, prior.prior_scenarios, prior.basis
         self.y = y = seen.y
         self.wild = np.zeros(len(y))
         totals = prior.totals.vectors.T
@@ -47,7 +47,7 @@ class _Regression:
             [np.vstack([totals, seen.z]) @ basis, np.append(np.zeros(len(totals)), seen.is_mean)]
         )
         self._normals = max(len(each.components) for each in prior.effects)
-        shape = self._normals, len(prior.outlooks)
+        shape = self._normals, len(prior.prior_scenarios)
         tables = [mixture_table(each.components, *shape, each.vectors.shape[1]) for each in prior.effects]
         intercept = mixture_table([Component(1.0, 0.0, 10 * max(y.std(), 1.0))], *shape, 1)
         self._table = np.concatenate(
@@ -58,7 +58,9 @@ class _Regression:
 
     def fit(self, levels: Floats) -> list[Approximation]:
         """At each log noise level and, within that, each outlook."""
-        level, outlook = np.divmod(np.arange(len(levels) * len(self.outlooks)), len(self.outlooks))
+        level, outlook = np.divmod(
+            np.arange(len(levels) * len(self.prior_scenarios)), len(self.prior_scenarios)
+        )
         batches = []
         for part in chunks(len(level), self.x.size):
             sds = np.maximum(self.seen.error_sds(levels[level[part]]), self.wild)
@@ -71,7 +73,7 @@ class _Regression:
     def weigh(self, levels: Floats, batches: list[Approximation]) -> Floats:
         """Each setting's posterior chance, (levels, outlooks)."""
         evidence = np.concatenate([batch.log_evidence for batch in batches]).reshape(len(levels), -1)
-        log_density = evidence + np.log(self.outlooks) + noise.log_noise_prior(levels)[:, None]
+        log_density = evidence + np.log(self.prior_scenarios) + noise.log_noise_prior(levels)[:, None]
         weights = np.exp(log_density - log_density.max())
         if len(levels) > 1:
             order = np.argsort(levels)
@@ -93,14 +95,14 @@ def average(seen: Observations, prior: Prior) -> Average:
     ends = np.cumsum([len(batch.log_evidence) for batch in batches])
     for batch, share in zip(batches, np.split(weights, ends[:-1]), strict=True):
         covariance += batch.normal.covariance(share)
-    doubt = weights @ np.vstack([batch.shares[noise.STRAY, :, -rows:] for batch in batches])
+    outlier_probability = weights @ np.vstack([batch.shares[noise.STRAY, :, -rows:] for batch in batches])
     to_terms = np.zeros((seen.z.shape[1] + 1, width))
     to_terms[:-1, :-1], to_terms[-1, -1] = prior.basis, 1
     return Average(
         to_terms @ mean,
         to_terms @ covariance @ to_terms.T,
         float(by_level.sum(axis=1) @ noise.genuine_variance(levels)),
-        np.where(regression.wild > 0, 1.0, doubt),
+        np.where(regression.wild > 0, 1.0, outlier_probability),
     )
 
 

@@ -36,7 +36,7 @@ class Prior:
 
     effects: Sequence[Belief]
     totals: Belief
-    outlooks: Floats
+    prior_scenarios: Floats
 
     @property
     def basis(self) -> Floats:

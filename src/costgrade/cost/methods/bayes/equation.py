@@ -27,16 +27,16 @@ _FIRST_WITHIN, _USUAL_WITHIN = 0.05, 0.15
 
 
 @dataclass(frozen=True)
-class Equation:
-    """`effects` are the slopes per standard deviation of each term, and `doubt` is by row."""
+class PosteriorEquation:
+    """`effects` are the slopes per standard deviation of each term, and `outlier_probability` is by row."""
 
     line: Line
     spread: Spread
     effects: Floats
-    doubt: Floats
+    outlier_probability: Floats
 
 
-def posterior_equation(problem: Problem) -> Equation:
+def posterior_equation(problem: Problem) -> PosteriorEquation:
     rows, width = problem.x.shape
     scaler = standard_scaler(problem.x)
     z, spreads, offsets = scaler(problem.x), scaler.width.ravel(), scaler.offset.ravel()
@@ -44,7 +44,9 @@ def posterior_equation(problem: Problem) -> Equation:
     df = 1 / (1 / (problem.programmes + 1) + 1 / _MOST_DF)
     if not y.any():
         flat = np.zeros(width)
-        return Equation(scaler.line(level, flat), Spread(df, 0.0, offsets.tolist(), []), flat, np.zeros(rows))
+        return PosteriorEquation(
+            scaler.line(level, flat), Spread(df, 0.0, offsets.tolist(), []), flat, np.zeros(rows)
+        )
 
     unit = 1.0 if problem.form in LOGS_COST else y.std()
     twins = find_twins(problem, z, spreads)
@@ -53,7 +55,7 @@ def posterior_equation(problem: Problem) -> Equation:
     # The approximation can leave a slope that is pressed against zero a hair on the wrong side.
     slopes = np.where(slopes * problem.beliefs.signs < 0, 0.0, slopes)
     drivers = [term.driver for term in problem.terms]
-    covariance = result.covariance[:-1, :-1] + twins.doubt_about_shares(slopes, drivers)
+    covariance = result.covariance[:-1, :-1] + twins.split_covariance(slopes, drivers)
     root, surest, least = _complete_square(covariance, result.covariance[-1, :-1], result.covariance[-1, -1])
     # A Student t's squared scale is less than its variance.
     scale = unit * np.sqrt(df / (df + 2))
@@ -67,7 +69,7 @@ def posterior_equation(problem: Problem) -> Equation:
         (scale * drift / spreads).tolist(),
     )
     line = scaler.line(level + unit * result.mean[-1], unit * slopes)
-    return Equation(line, spread, slopes, result.doubt)
+    return PosteriorEquation(line, spread, slopes, result.outlier_probability)
 
 
 def _average(problem: Problem, z: Floats, y: Floats, spreads: Floats, prior: Prior) -> Average:
@@ -94,9 +96,9 @@ def _average(problem: Problem, z: Floats, y: Floats, spreads: Floats, prior: Pri
     if not is_mean.all():
         seen = replace(seen, within=_within_variance(seen, first))
     result = average(seen, prior)
-    of_programme = np.bincount(problem.groups, result.doubt * is_mean)[problem.groups]
+    of_programme = np.bincount(problem.groups, result.outlier_probability * is_mean)[problem.groups]
     far = (y - z @ result.mean[:-1] - result.mean[-1]) ** 2 > 4 * result.noise
-    return replace(result, doubt=np.maximum(of_programme, result.doubt * far))
+    return replace(result, outlier_probability=np.maximum(of_programme, result.outlier_probability * far))
 
 
 def _within_variance(seen: Observations, fit: Average) -> float:

@@ -9,8 +9,9 @@ from scipy.special import stdtrit
 
 from costgrade.core.arrays import Floats, as_matrix
 from costgrade.core.notices import Notice
-from costgrade.core.text import counted, listing, number
-from costgrade.cost.methods.bayes.equation import Equation, posterior_equation
+from costgrade.core.options import option
+from costgrade.core.text import listing, number, pluralise
+from costgrade.cost.methods.bayes.equation import PosteriorEquation, posterior_equation
 from costgrade.cost.methods.bayes.prior import presumed_signs
 from costgrade.cost.methods.method import Beliefs, Problem
 from costgrade.cost.methods.related import group_means
@@ -21,15 +22,19 @@ _DOUBTED = 0.7
 _MOST_NAMED = 3
 _CONTRADICTED = 0.025
 # The standard deviation of an open mind about one driver's effect, beside that of the costs.
-_OPEN_MIND = 3.0
+_VAGUE_PRIOR_SD = 3.0
 # A presumed direction is questioned on weaker evidence than a stated one: this chance of error is shared among
 # the drivers. The effect must also be this share of the costs' spread.
 _DISAGREES, _MATERIAL = 0.2, 0.1
 _BARELY = 0.02
 
 
-def doubted_rows(problem: Problem, equation: Equation) -> Iterator[Notice]:
-    doubted = [row for row in np.argsort(-equation.doubt, kind="stable") if equation.doubt[row] > _DOUBTED]
+def doubted_rows(problem: Problem, equation: PosteriorEquation) -> Iterator[Notice]:
+    doubted = [
+        row
+        for row in np.argsort(-equation.outlier_probability, kind="stable")
+        if equation.outlier_probability[row] > _DOUBTED
+    ]
     for row in doubted[:_MOST_NAMED]:
         costs = np.array([problem.y[row], *equation.line(problem.x[[row]])])
         actual, expected = np.exp(costs) if problem.form in LOGS_COST else costs
@@ -37,12 +42,12 @@ def doubted_rows(problem: Problem, equation: Equation) -> Iterator[Notice]:
             "doubted-row",
             f"The cost of {problem.names[row]} is {number(actual)}, where the other programmes suggest about "
             f"{number(expected, 2)}. It has little weight in the equation, but the range allows for another like it. "
-            "If it is a slip, correct it or leave the row out with --exclude.",
+            f"If it is a slip, correct it or leave the row out with {option('exclude')}.",
         )
     if others := [problem.names[row] for row in doubted[_MOST_NAMED:]]:
         yield Notice(
             "doubted-row",
-            f"Also far from the equation, and allowed for in the range, {counted(len(others), 'programme')}: "
+            f"Also far from the equation, and allowed for in the range, {pluralise(len(others), 'programme')}: "
             f"{listing(others)}. Check for a slip, or for a driver that sets them apart.",
         )
 
@@ -54,7 +59,7 @@ def contradicted_beliefs(problem: Problem) -> Iterator[Notice]:
     if not stated.any():
         return
     cost_spread = problem.y.std() if problem.form in LOGS_COST else 1.0
-    wide = _OPEN_MIND * max(cost_spread, 1.0) / problem.x.std(axis=0)
+    wide = _VAGUE_PRIOR_SD * max(cost_spread, 1.0) / problem.x.std(axis=0)
     open_mind = Beliefs(np.zeros(len(stated)), np.where(stated, 0.0, np.nan), np.where(stated, wide, np.nan))
     free = posterior_equation(replace(problem, beliefs=open_mind))
     sds, df = np.linalg.norm(as_matrix(free.spread.root, len(stated)), axis=0), free.spread.df
@@ -106,6 +111,6 @@ def contradicted_defaults(problem: Problem, slopes: Floats, stray: Floats) -> It
             "contradicted-default",
             f"By default {driver} is presumed to {usual} cost, but the past programmes alone give it an exponent of "
             f"about {number(exponent, 2)}; the equation has {number(slopes[column], 2)}. If it does {found} cost, "
-            f"say so with --sign {driver}={sign}.",
+            f"say so with {option('signs', {driver: sign})}.",
             "warning" if slopes[column] / exponent < 0.5 else "note",
         )

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from costgrade.core.arrays import Bools, Floats
-from costgrade.cost.methods.bayes.aliasing import Twins
+from costgrade.cost.methods.bayes.aliasing import AliasedTerms
 from costgrade.cost.methods.bayes.effects import Belief, Component, Prior
 from costgrade.cost.methods.bayes.ratings import rating_steps
 from costgrade.cost.methods.method import Problem
@@ -67,7 +67,7 @@ class _Terms:
     exponent_sds: Floats
 
 
-def make_prior(problem: Problem, z: Floats, twins: Twins) -> Prior:
+def make_prior(problem: Problem, z: Floats, twins: AliasedTerms) -> Prior:
     """z (n, p) holds the standardised terms."""
     ratings = rating_steps(problem.terms)
     terms = _describe(problem, twins, set(ratings))
@@ -89,7 +89,7 @@ def presumed_signs(problem: Problem) -> Floats:
     return np.asarray(leans * (problem.size_like & unstated))
 
 
-def _describe(problem: Problem, twins: Twins, ratings: set[str]) -> _Terms:
+def _describe(problem: Problem, twins: AliasedTerms, ratings: set[str]) -> _Terms:
     first, beliefs = twins.leaders, problem.beliefs
     x, size = problem.x[:, first], problem.size_like[first]
     spread = x.std(axis=0)

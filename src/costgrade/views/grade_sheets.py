@@ -1,18 +1,11 @@
 """Grades as tidy tables: a row for each subject, for each of its groups and for each of its indicators."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 
 from costgrade.grading.explanation import Explanation
-from costgrade.render.blocks import Column, Exhibit, Value
-from costgrade.render.excel.book import Book
-from costgrade.render.excel.evidence import MOST_CELLS, too_large, write_evidence
-from costgrade.render.excel.tables import write_tidy
+from costgrade.render.blocks import Block, Column, DataSheet, Exhibit, Value
 from costgrade.studies.grade_result import GradeResult
-from costgrade.views.grade import layout as grade_layout
-
-# The tidy tables hold all of these, for every subject.
-_REPLACED = ("grades", "closest", "profile", "capabilities", "values", "lifts-", "other-lifts-")
 
 _GROUPS = [
     Column("Subject"),
@@ -41,37 +34,35 @@ _LIFTS = (
 )
 
 
-def write(book: Book, result: GradeResult) -> None:
-    layout, count = grade_layout(result), len(result.subjects)
-    explained = [result.explain(row) for row in range(count)]
-    _write(book, result, "Grades", *_grades(result, explained))
-    facts = [("Grades", each.note) for each in layout.exhibits if each.key in ("grades", "closest")]
-    for name, columns, each_subject, rows in (
-        ("Groups", _GROUPS, len(result.scheme.group_nodes), _groups(result, explained)),
-        ("Indicators", _INDICATORS, len(result.scheme.indicators), _indicators(result, explained)),
-    ):
-        if count * each_subject * len(columns) > MOST_CELLS:
-            facts.append((name, too_large(count * each_subject)))
-        elif each_subject:
-            _write(book, result, name, columns, list(rows))
-    facts += [("Indicators", _LIFTS), ("Values", "This workbook holds values, not formulas.")]
-    rest = [each for each in layout.exhibits if not each.key.startswith(_REPLACED)]
-    summary = [sentence for sentence in layout.summary if "--explain" not in sentence]
-    write_evidence(book, result, replace(layout, summary=summary, exhibits=rest), facts)
+def data_sheets(result: GradeResult, grades_note: str) -> Iterator[Block]:
+    """The workbook's first sheets, and what its last says of them."""
+    scheme, count = result.scheme, len(result.subjects)
+    explained = cache(lambda: [result.explain(row) for row in range(count)])
 
-
-def _write(
-    book: Book, result: GradeResult, name: str, columns: list[Column], rows: list[list[Value]]
-) -> None:
-    if result.illustrative:
+    def sheet(
+        name: str, columns: list[Column], each: int, rows: Callable[..., Iterable[list[Value]]]
+    ) -> DataSheet:
         # On every row, so that the label survives filtering and copying.
-        columns, rows = [*columns, Column("Basis")], [[*row, "illustrative"] for row in rows]
-    write_tidy(book.sheet(name), Exhibit(name, name, columns, rows))
+        basis = ["illustrative"] * result.illustrative
+        columns = [*columns, *[Column("Basis")] * result.illustrative]
+        return DataSheet(
+            name, columns, count * each, lambda: ([*row, *basis] for row in rows(result, explained()))
+        )
+
+    yield sheet("Grades", _grade_columns(scheme.grade_names), 1, _grades)
+    if scheme.group_nodes:
+        yield sheet("Groups", _GROUPS, len(scheme.group_nodes), _groups)
+    yield sheet("Indicators", _INDICATORS, len(scheme.indicators), _indicators)
+    notes = {
+        "Grades": grades_note,
+        "Indicators": _LIFTS,
+        "Values": "This workbook holds values, not formulas.",
+    }
+    yield from (Exhibit(title, title, note=note, media=("workbook",)) for title, note in notes.items())
 
 
-def _grades(result: GradeResult, explained: Sequence[Explanation]) -> tuple[list[Column], list[list[Value]]]:
-    names = result.scheme.grade_names
-    columns = [
+def _grade_columns(names: Sequence[str]) -> list[Column]:
+    return [
         Column("Subject"),
         Column("Grade"),
         Column("Score", "number"),
@@ -80,7 +71,11 @@ def _grades(result: GradeResult, explained: Sequence[Explanation]) -> tuple[list
         *(Column(f"Share {name}", "percent") for name in names),
         Column("Missing indicators", "count"),
     ]
-    rows: list[list[Value]] = [
+
+
+def _grades(result: GradeResult, explained: Sequence[Explanation]) -> list[list[Value]]:
+    names = result.scheme.grade_names
+    return [
         [
             each.name,
             result.label(row),
@@ -92,7 +87,6 @@ def _grades(result: GradeResult, explained: Sequence[Explanation]) -> tuple[list
         ]
         for row, each in enumerate(explained)
     ]
-    return columns, rows
 
 
 def _groups(result: GradeResult, explained: Sequence[Explanation]) -> Iterator[list[Value]]:

@@ -1,16 +1,31 @@
-"""Costs as a first screen states them."""
+"""Costs as sentences and first screens state them."""
 
 import math
 import re
 
-from costgrade.core.text import counted, number, percent
+from costgrade.core.options import option
+from costgrade.core.text import number, percent, pluralise
 from costgrade.cost.dataset import Money
 from costgrade.cost.estimates import Estimates
-from costgrade.cost.model import Model
-from costgrade.render.html.design import Fact
-from costgrade.views.predict import MOST_IN_SUMMARY, chance
+from costgrade.cost.model import ModelData
+from costgrade.render.blocks import Fact
 
+MOST_IN_SUMMARY = 3
 _YEAR = re.compile(r"(?:19|20)\d\d|[BCF]Y ?\d\d")
+
+
+def in_money(money: Money) -> str:
+    """To follow a cost or a title."""
+    return f" ({money})" if str(money) else ""
+
+
+def budget_sentence(budget: float, confidence: float) -> str:
+    return f"The chance that {number(budget, 6)} is enough is {chance(confidence)}."
+
+
+def chance(share: float) -> str:
+    """Never rounded to a certainty."""
+    return "over 99%" if share > 0.99 else "under 1%" if share < 0.01 else f"{share:.0%}"
 
 
 def unit_and_year(money: Money, cost_name: str = "") -> str:
@@ -35,7 +50,7 @@ def budget_fact(budget: float, confidence: float) -> Fact:
     return Fact(f"Budget of {number(budget, 6)}", chance(confidence), "chance that it is enough")
 
 
-def error_fact(model: Model) -> Fact:
+def error_fact(model: ModelData) -> Fact:
     if model.held_out_error is None:
         return Fact("Held-out error", "unknown", "this model was not validated")
     return Fact(
@@ -50,14 +65,17 @@ def row_facts(estimates: Estimates, row: int) -> list[Fact]:
     return [interval, budget_fact(estimates.budget, estimates.budget_confidence[row])]
 
 
-def estimate_facts(estimates: Estimates, model: Model) -> tuple[list[Fact], list[Fact]]:
+def estimate_facts(estimates: Estimates, model: ModelData) -> tuple[list[Fact], list[Fact]]:
     """The leads, and the facts that go with them."""
     error, unit = error_fact(model), unit_and_year(model.money, model.cost_name)
     basis = Fact(
-        "Based on", counted(model.programmes, "programme"), f"{model.method} method, {model.form} form"
+        "Based on", pluralise(model.programmes, "programme"), f"{model.method} method, {model.form} form"
     )
     if not len(estimates):
-        return [error], [basis, Fact("Rows to estimate", "none", "add one with an empty cost, or use --for")]
+        return [error], [
+            basis,
+            Fact("Rows to estimate", "none", f"add one with an empty cost, or use {option('new')}"),
+        ]
     if len(estimates) > MOST_IN_SUMMARY:
         return [Fact("Programmes estimated", f"{len(estimates):,}", unit)], [error, basis]
     leads = [_lead(estimates, row, unit) for row in range(len(estimates))]

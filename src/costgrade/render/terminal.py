@@ -1,4 +1,4 @@
-"""Layouts and progress on the terminal."""
+"""Views and progress on the terminal."""
 
 import io
 import sys
@@ -11,8 +11,8 @@ from rich.progress import Progress as ProgressBar
 from rich.text import Text
 
 from costgrade.core.progress import Progress
-from costgrade.core.text import plain
-from costgrade.render.blocks import Layout
+from costgrade.core.text import strip_controls
+from costgrade.render.blocks import View
 from costgrade.render.columns import table_lines
 
 _REDIRECTED_WIDTH = 160
@@ -26,30 +26,30 @@ def use_unicode_streams() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
 
 
-def show(layout: Layout, *, details: bool = False) -> None:
+def show(view: View, *, details: bool = False) -> None:
     console = Console()
     width = console.width if console.is_terminal else _REDIRECTED_WIDTH
 
     def say(text: str = "", style: str = "", label: tuple[str, str] = ("", "")) -> None:
         # In a file, a sentence stays on one line.
-        console.print(Text.assemble(label, (plain(text), style)), soft_wrap=not console.is_terminal)
+        console.print(Text.assemble(label, (strip_controls(text), style)), soft_wrap=not console.is_terminal)
 
-    say(layout.title, "bold")
+    say(view.title, "bold")
     say()
-    for sentence in layout.summary:
+    for sentence in view.summary:
         say(sentence)
-    if layout.notices:
+    if view.notices:
         say()
-    for notice in sorted(layout.notices, key=lambda notice: notice.severity != "warning"):
+    for notice in sorted(view.notices, key=lambda notice: notice.severity != "warning"):
         say(notice.message, label=_LABELS[notice.severity])
-    for exhibit in (each for each in layout.exhibits if details or not each.detail):
+    for exhibit in (each for each in view.exhibits("terminal") if details or not each.detail):
         say()
         say(exhibit.title, "bold")
         if exhibit.rows:
             console.file.write("".join(f"{line}\n" for line in table_lines(exhibit, width)))
         if exhibit.note:
             say(exhibit.note)
-    if not details and any(exhibit.detail for exhibit in layout.exhibits):
+    if not details and any(exhibit.detail for exhibit in view.exhibits("terminal")):
         say()
         say("Add --details for the rest of the workings.", "dim")
 

@@ -1,0 +1,115 @@
+"""The options that every study of a cost table takes, and the reading of its tables."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, Any, TypeAlias
+
+from msgspec import field
+
+from costgrade.core.arrays import DEFAULT_SEED
+from costgrade.cost.dataset import join_rows
+from costgrade.cost.methods.extent import domain_of
+from costgrade.cost.methods.recipe import DEFAULT_FORM, Recipe, make_recipe
+from costgrade.cost.methods.registry import DEFAULT_METHOD, METHODS
+from costgrade.cost.terms import FORMS, LOGS_DRIVERS
+from costgrade.cost.validation.noise import DEFAULT_NOISE, DEFAULT_TRIALS
+from costgrade.io.files import InputFile
+from costgrade.io.meaning.gaps import GAP_POLICIES
+from costgrade.io.meaning.programmes import Programmes, read_new_rows, read_programmes
+from costgrade.studies.request import Option, R, Request, Seed, Settings, Sheet, table_option
+
+Year: TypeAlias = Annotated[str | None, Option("The column that gives each cost's dollar year.", "COLUMN")]
+Index: TypeAlias = Annotated[InputFile | None, table_option("Price levels or multipliers, by year.", "TABLE")]
+IndexSheet: TypeAlias = Annotated[str | None, Option("The worksheet that holds the price index.", "NAME")]
+MoreRows: TypeAlias = Annotated[InputFile | None, table_option("A table of more rows to estimate.", "NEW")]
+MoreRowsSheet: TypeAlias = Annotated[
+    str | None, Option("The worksheet of rows to estimate, in that table or else in the first.", "NAME")
+]
+Noise: TypeAlias = Annotated[
+    float | None,
+    Option(f"Refit with noise of this share of each column's range, such as {DEFAULT_NOISE}.", "[SHARE]"),
+]
+NoiseTrials: TypeAlias = Annotated[
+    int | None, Option(f"Refits in the noise test; by default {DEFAULT_TRIALS}.")
+]
+
+_READING = ("cost", "drivers", "ignore", "exclude", "gaps", "group", "as_given", "sheet", "unit")
+_DOLLAR_YEARS = ("year", "index", "index_sheet", "base_year")
+
+
+class TableRequest(Request[R], frozen=True, kw_only=True):
+    arguments = ("table",)
+
+    table: Annotated[
+        InputFile, table_option("Past programmes, a row each. Those with an empty cost are estimated.")
+    ]
+    cost: Annotated[
+        str | None, Option('The cost column. By default the one with "cost" in its header.', "COLUMN")
+    ] = None
+    drivers: Annotated[tuple[str, ...] | None, Option("Candidate drivers. By default all.", "A,B")] = None
+    ignore: Annotated[tuple[str, ...], Option("Columns that are not drivers.", "COLUMN")] = ()
+    exclude: Annotated[tuple[str, ...], Option("Programmes to leave out.", "NAME")] = ()
+    gaps: Annotated[
+        str | None,
+        Option(
+            "Use past rows that lack a driver (the default), or drop them as a textbook would.",
+            None,
+            GAP_POLICIES,
+        ),
+    ] = None
+    group: Annotated[
+        str | None, Option("Rows with one value here are lots or versions of one programme.", "COLUMN")
+    ] = None
+    as_given: Annotated[
+        tuple[str, ...],
+        Option("Drivers whose lone negative value, 0 or 9999 is real, and no code.", "COLUMN"),
+    ] = ()
+    sheet: Sheet = None
+    unit: Annotated[str | None, Option("The unit of cost, if its header does not give it.", "TEXT")] = None
+    year: Year = None
+    index: Index = None
+    index_sheet: IndexSheet = None
+    base_year: Annotated[int | None, Option("The year to bring costs to.", "YEAR")] = None
+    parameters: Settings = field(default_factory=dict)
+    signs: Annotated[
+        dict[str, Any], Option("Drivers known to raise (+) or lower (-) cost.", "DRIVER=+|-")
+    ] = field(default_factory=dict)
+    priors: Annotated[
+        dict[str, Any],
+        Option("Expected exponents, each with a standard deviation or not.", "DRIVER=EXPONENT[:SD]"),
+    ] = field(default_factory=dict)
+    seed: Seed = DEFAULT_SEED
+
+    def read(
+        self, recipes: Sequence[Recipe], new: InputFile | None = None, new_sheet: str | None = None
+    ) -> Programmes:
+        """The table as those `recipes` need it. Its own rows to estimate come first, then those of `new`."""
+        logs = any(each.form in LOGS_DRIVERS for each in recipes)
+        programmes = read_programmes(self.table, logs_drivers=logs, **self.options(*_READING, *_DOLLAR_YEARS))
+        if new is None and new_sheet is None:
+            return programmes
+        past = programmes.past
+        more = read_new_rows(
+            new or self.table, past.drivers, sheet=new_sheet, domain=domain_of(past), sheet_option="new_sheet"
+        )
+        return replace(
+            programmes,
+            new=join_rows(programmes.new, more.rows),
+            notices=(*programmes.notices, *more.notices),
+            inputs=(*programmes.inputs, more.table.fingerprint),
+        )
+
+
+class FitRequest(TableRequest[R], frozen=True, kw_only=True):
+    method: Annotated[str, Option("How to fit.", "NAME", tuple(METHODS))] = DEFAULT_METHOD
+    form: Annotated[str, Option("The equation's form. The last two are for mupe and zmpe.", None, FORMS)] = (
+        DEFAULT_FORM
+    )
+
+    def prepare(
+        self, new: InputFile | None = None, new_sheet: str | None = None
+    ) -> tuple[Programmes, Recipe]:
+        """The table, with any more rows to estimate, and the recipe for fitting it."""
+        recipe = make_recipe(**self.options("method", "form", "parameters", "signs", "priors", "seed"))
+        programmes = self.read([recipe], new, new_sheet)
+        return programmes, recipe.for_dataset(programmes.past)

@@ -1,0 +1,56 @@
+"""Every study. Its parts are imported on first use, so that a command pays only for what it runs."""
+
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
+
+import msgspec
+
+from costgrade.core.errors import CostgradeError
+
+
+class Study(NamedTuple):
+    """Where its request, its view and its command are, as module:name within costgrade."""
+
+    request: str
+    view: str
+    command: str | None
+
+
+STUDIES = {
+    "estimate": Study("studies.estimate:EstimateRequest", "views.estimate:view", "cli.estimate:command"),
+    "validate": Study("studies.validate:ValidateRequest", "views.validate:view", None),
+    "compare": Study("studies.compare:CompareRequest", "views.compare:view", "cli.compare:command"),
+    "predict": Study("studies.predict:PredictRequest", "views.predict:view", "cli.predict:command"),
+    "update": Study("studies.update:UpdateRequest", "views.update:view", "cli.update:command"),
+    "sensitivity": Study(
+        "studies.sensitivity:SensitivityRequest", "views.sensitivity:view", "cli.sensitivity:command"
+    ),
+    "risk": Study("studies.risk:RiskRequest", "views.risk:view", "cli.risk:command"),
+    "grade": Study("studies.grade:GradeRequest", "views.grade:view", "cli.grade:command"),
+    "weights": Study("studies.weights:WeightsRequest", "views.weights:view", "cli.weights:command"),
+    "boundaries": Study(
+        "studies.boundaries:BoundariesRequest", "views.boundaries:view", "cli.boundaries:command"
+    ),
+    "trade": Study("studies.trade:TradeRequest", "views.trade:view", "cli.trade:command"),
+}
+
+
+class _Saved(msgspec.Struct):
+    study: str
+    request: msgspec.Raw
+
+
+def load_part(location: str) -> Any:
+    """Import what is at one of a `Study`'s locations."""
+    return resolve_name(f"costgrade.{location}")
+
+
+def decode_request(content: bytes) -> Any:
+    """The request whose `encode` gave `content`."""
+    try:
+        saved = msgspec.json.decode(content, type=_Saved)
+        return msgspec.json.decode(saved.request, type=load_part(STUDIES[saved.study].request))
+    except (KeyError, msgspec.MsgspecError) as error:
+        raise CostgradeError(
+            "damaged-study", f"This is not a saved study, or it is damaged: {error}."
+        ) from error

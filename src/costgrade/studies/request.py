@@ -1,0 +1,175 @@
+"""A study's inputs and choices. Reading makes a request, and running it computes the result and touches no file."""
+
+import inspect
+import shlex
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Generic, Self, TypeAlias, TypeVar, get_args, get_origin
+
+import msgspec
+
+from costgrade.core.options import command_words
+from costgrade.core.progress import Progress, silent
+from costgrade.core.threads import one_blas_thread
+from costgrade.io.files import HeldInput, InputFile
+from costgrade.io.layout.reader import table_file
+from costgrade.studies.result import Result
+
+R = TypeVar("R", bound=Result)
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class Option:
+    """What a request's field means. Its line of help and its entry in a docstring both come from here.
+
+    `read` turns what the caller gives for an input into a file in memory.
+    """
+
+    help: str
+    metavar: str | None = None
+    choices: tuple[str, ...] = ()
+    read: Callable[[Any], InputFile] | None = None
+
+
+def table_option(help: str, metavar: str = "FILE") -> Option:
+    return Option(help, metavar, read=table_file)
+
+
+Level: TypeAlias = Annotated[float, Option("The share of outcomes that a range should hold.")]
+Budget: TypeAlias = Annotated[float | None, Option("Give the chance that this much is enough.")]
+Seed: TypeAlias = Annotated[int, Option("Seed of the random draws.")]
+Sheet: TypeAlias = Annotated[str | None, Option("The worksheet to read.", "NAME")]
+Settings: TypeAlias = Annotated[dict[str, Any], Option("Parameters of the method or rule.", "KEY=VALUE")]
+
+
+@dataclass(frozen=True)
+class Field:
+    """One of a request's options. `kinds` are the types that it may have, without their own arguments."""
+
+    name: str
+    option: Option
+    kinds: tuple[type, ...]
+    default: Any
+
+
+class Request(msgspec.Struct, Generic[R], frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A subclass annotates each field with an `Option`, and implements `compute`.
+
+    `study` is its name in the registry. `arguments` are the fields that the command takes by position.
+    """
+
+    study: ClassVar[str]
+    arguments: ClassVar[tuple[str, ...]]
+
+    @classmethod
+    def of(cls, **given: Any) -> Self:
+        """Read the inputs among the `given` options. None stands for an option's default."""
+        fields, values = fields_of(cls), {}
+        for name, value in given.items():
+            if name not in fields:
+                raise TypeError(f"Unknown option {name!r}. The options are {', '.join(sorted(fields))}.")
+            if value is not None or name in cls.arguments:
+                values[name] = _converted(fields[name], value)
+        return cls(**values)
+
+    def compute(self, progress: Progress) -> R:
+        raise NotImplementedError
+
+    def run(self, progress: Progress = silent) -> R:
+        """The study's result. `progress` is told how long work is getting on."""
+        with one_blas_thread():
+            return replace(self.compute(progress), request=self)
+
+    def options(self, *names: str) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in names}
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        """The files that it was read from."""
+        return tuple(
+            path for file in _files(msgspec.structs.astuple(self)) for path in getattr(file, "paths", ())
+        )
+
+    @property
+    def command(self) -> str:
+        """The command that repeats it. Files appear without their folders, which are no reader's business."""
+        values = {name: getattr(self, name) for name in sorted(fields_of(type(self)))}
+        values = {
+            name: value.short_name if isinstance(value, InputFile) else value
+            for name, value in values.items()
+        }
+        words = ["costgrade", self.study, *map(values.pop, self.arguments)]
+        return shlex.join([*words, *(word for pair in values.items() for word in command_words(*pair))])
+
+    def encode(self) -> bytes:
+        """As JSON that holds every input whole, and no path. `studies.registry.decode_request` reads it."""
+        values = {name: _portable(value) for name, value in msgspec.structs.asdict(self).items()}
+        return msgspec.json.encode(
+            {"study": self.study, "request": values}, enc_hook=lambda number: number.item()
+        )
+
+
+@cache
+def fields_of(request: type[Request[Any]]) -> dict[str, Field]:
+    """The fields that are options, its arguments first."""
+    fields = {}
+    for each in sorted(msgspec.structs.fields(request), key=lambda each: each.name not in request.arguments):
+        if get_origin(each.type) is Annotated:
+            kind, option = get_args(each.type)
+            members = get_args(kind) if get_origin(kind) not in (tuple, dict, None) else (kind,)
+            default = each.default if each.default_factory is msgspec.NODEFAULT else each.default_factory()
+            fields[each.name] = Field(
+                each.name, option, tuple(get_origin(one) or one for one in members), default
+            )
+    return fields
+
+
+def _converted(field: Field, value: Any) -> Any:
+    if field.option.read:
+        return field.option.read(value)
+    if tuple in field.kinds and not (int in field.kinds and isinstance(value, int)):
+        return (value,) if isinstance(value, str) else tuple(map(str, value))
+    return dict(value) if dict in field.kinds else value
+
+
+def _files(value: object) -> Iterator[InputFile]:
+    if isinstance(value, InputFile):
+        yield value
+    elif isinstance(value, Mapping | tuple):
+        for each in value.values() if isinstance(value, Mapping) else value:
+            yield from _files(each)
+
+
+def _portable(value: object) -> object:
+    if isinstance(value, InputFile):
+        file = value.encode() if isinstance(value, HeldInput) and value.encode else value
+        return InputFile(file.short_name, file.content, file.from_python)
+    if isinstance(value, Mapping):
+        return {key: _portable(each) for key, each in value.items()}
+    return tuple(map(_portable, value)) if isinstance(value, tuple) else value
+
+
+def documents(request: type[Request[Any]], **defaults: object) -> Callable[[F], F]:
+    """Spell out the request's options in the signature and docstring of a function that takes them as keywords."""
+
+    def decorate(function: F) -> F:
+        signature, fields = inspect.signature(function), fields_of(request)
+        own = [each for each in signature.parameters.values() if each.kind is not each.VAR_KEYWORD]
+        rest = [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=defaults.get(name, field.default))
+            for name, field in fields.items()
+            if name not in signature.parameters
+        ]
+        function.__signature__ = signature.replace(parameters=own + rest)  # type: ignore[attr-defined]
+        helps = {name: field.option.help for name, field in fields.items()}
+        helps["progress"] = "Called with what is being done, the steps finished and the steps in all."
+        lines = "".join(f"    {each.name}: {helps[each.name]}\n" for each in own + rest)
+        function.__doc__ = inspect.cleandoc(function.__doc__ or "").replace(
+            "Returns:", f"Args:\n{lines}\nReturns:"
+        )
+        return function
+
+    return decorate
