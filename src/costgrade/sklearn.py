@@ -16,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from costgrade.core.arrays import DEFAULT_SEED, Floats
 from costgrade.core.errors import CostgradeError
 from costgrade.core.parameters import describe_parameters
+from costgrade.core.threads import one_blas_thread
 from costgrade.cost.dataset import FEWEST_PAST_ROWS, Dataset, Rows
 from costgrade.cost.forecast import DEFAULT_LEVEL, Forecast, check_level
 from costgrade.cost.methods.fitting import fit_dataset
@@ -35,21 +36,23 @@ class _Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     model_: CostModel
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit the drivers `X`, shape (rows, drivers), to the costs `y`, and give this estimator."""
         settings = self.get_params()
         form, state = settings.pop("form"), settings.pop("random_state")
         beliefs = {key: settings.pop(key, None) for key in ("signs", "priors")}
         seed = state if isinstance(state, int) else int(check_random_state(state).randint(2**31))
         recipe = make_recipe(self._method.name, form, settings, seed=seed, **beliefs)
         dataset = self._dataset(X, y, first=True)
-        self.model_ = CostModel(fit_dataset(dataset, recipe.for_dataset(dataset)).model)
+        with one_blas_thread():
+            self.model_ = CostModel(fit_dataset(dataset, recipe.for_dataset(dataset)).model)
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
-        """As the equation gives them, so a linear form's may be negative."""
+        """A cost for each row of `X`, as the equation gives it, so a linear form's may be negative."""
         return self._forecast(X).point
 
     def predict_interval(self, X: ArrayLike, level: float = DEFAULT_LEVEL) -> Floats:
-        """The lower and upper end of each row's range, shape (rows, 2)."""
+        """The ends of the range that holds the share `level` for each row of `X`, shape (rows, 2)."""
         check_level(level)
         forecast = self._forecast(X)
         reach = stdtrit(forecast.df, (1 + level) / 2)
@@ -100,7 +103,7 @@ class _Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
 class _OnlineRegressor(_Regressor):
     def partial_fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """The first call fixes the scaling and the radius; later ones extend the network."""
+        """Learn the rows `X` with costs `y`. The first call fixes the scaling and the radius for later ones."""
         if not hasattr(self, "model_"):
             return self.fit(X, y)
         self.model_ = CostModel(update_network(self.model_.model_data, self._dataset(X, y, first=False)))

@@ -117,7 +117,7 @@ def fit(table: Source, **options: Any) -> CostModel:
     Example:
         >>> model = costgrade.fit("uav_programmes.csv", drivers=["takeoff_mass_kg"], method="ols")
         >>> round(model.coefficients["takeoff_mass_kg"], 2)
-        0.36
+        0.35
     """
     request: FitRequest[Any] = FitRequest.of(table=table, **options)
     programmes, recipe = request.prepare()

@@ -16,7 +16,7 @@ from costgrade.workbench.examples import EXAMPLES
 from costgrade.workbench.form import EntryError, key
 from costgrade.workbench.jobs import Message
 from costgrade.workbench.slots import SLOTS
-from costgrade.workbench.views import VIEWS, Page
+from costgrade.workbench.views import VIEWS, WorkbenchView
 from costgrade.workbench.wording import page_message
 from costgrade.workbench.work import Work
 
@@ -25,7 +25,7 @@ def render_shell(most_file_bytes: int) -> str:
     return _templates().get_template("workbench/shell.html").render(most_file_bytes=most_file_bytes)
 
 
-def draw(view: Page, work: Work) -> None:
+def draw(view: WorkbenchView, work: Work) -> None:
     """Tell the tab its screen, with as much filled in as its input allows."""
     work.show_so_far = lambda: work.tell({"html": _render(view, work, pending=True)})
     try:
@@ -39,7 +39,7 @@ def draw(view: Page, work: Work) -> None:
     work.tell({"html": _render(view, work, pending=False), "summary": summary})
 
 
-def make_download(view: Page, work: Work, name: str) -> Message:
+def make_download(view: WorkbenchView, work: Work, name: str) -> Message:
     try:
         view.fill(work)
         offered = work.screen.outputs | work.screen.inputs
@@ -48,7 +48,7 @@ def make_download(view: Page, work: Work, name: str) -> Message:
         return {"failure": page_message(error) if isinstance(error, CostgradeError) else error.message}
 
 
-def _render(view: Page, work: Work, *, pending: bool) -> str:
+def _render(view: WorkbenchView, work: Work, *, pending: bool) -> str:
     template = _templates().get_template(f"workbench/{view.name}.html")
     screen = work.screen
     return template.render(

@@ -108,7 +108,7 @@ def write_calculator(sheet: Sheet, model: ModelData, estimates: Estimates) -> tu
     usable = workings.step("Usable", f.AND(ready, forecast.usable))
     results = _results(model, forecast, started, usable, level, budget, constants, workings)
     workings.needs = ready
-    find_warnings = (gaps.assumptions() & drivers.find_warnings()) if gaps else drivers.find_warnings()
+    warnings = (gaps.assumptions() & drivers.warnings()) if gaps else drivers.warnings()
     constants.finish()
     workings.finish()
 
@@ -127,8 +127,8 @@ def write_calculator(sheet: Sheet, model: ModelData, estimates: Estimates) -> tu
         (f.NOT(ready), problems),
         (f.IFERROR(forecast.point <= 0, False), "The equation gives zero or less, which is not a cost."),
         (f.NOT(usable), "The drivers are too far from the past programmes to estimate."),
-        ((find_warnings & cut_off).equals(""), NO_DOUBT),
-        otherwise=find_warnings & cut_off,
+        ((warnings & cut_off).equals(""), NO_DOUBT),
+        otherwise=warnings & cut_off,
     )
     _flag(
         sheet, sheet.fill(TOP, check_column, [check] * count, {**CELL, **WRAPPED, **INDENTED}), check_column

@@ -76,7 +76,7 @@ class Drivers:
         variances = (f.IF(each.unseen, each.unseen_variance, 0) for each in self.categories.values())
         return self.workings.steps("Variance for a new level", self.categories, variances)
 
-    def find_warnings(self) -> Formula:
+    def warnings(self) -> Formula:
         """Why the past programmes may not support the estimate, in words, or nothing."""
         outside = self.workings.steps("Outside its range", self.spans, map(self._beyond, self.spans))
         beyond = self.workings.step("Outside their ranges", f.joined(outside))

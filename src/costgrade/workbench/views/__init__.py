@@ -8,7 +8,7 @@ from costgrade.workbench.work import Work
 
 
 @dataclass(frozen=True)
-class Page:
+class WorkbenchView:
     name: str
     title: str
     fill: Callable[[Work], None]
@@ -17,10 +17,10 @@ class Page:
 VIEWS = {
     view.name: view
     for view in (
-        Page("estimate", "Estimate", estimate.fill),
-        Page("compare", "Compare", compare.fill),
-        Page("what-if", "What if", what_if.fill),
-        Page("grade", "Grade", grade.fill),
-        Page("trade", "Trade", trade.fill),
+        WorkbenchView("estimate", "Estimate", estimate.fill),
+        WorkbenchView("compare", "Compare", compare.fill),
+        WorkbenchView("what-if", "What if", what_if.fill),
+        WorkbenchView("grade", "Grade", grade.fill),
+        WorkbenchView("trade", "Trade", trade.fill),
     )
 }

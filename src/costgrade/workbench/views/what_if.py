@@ -124,8 +124,8 @@ def fill(work: Work) -> None:
     screen.parts["assumed"] = {each.driver: each.shown for each in result.estimates.assumptions[0]}
     if values != at_start:
         screen.parts["before"] = (start, _point(work, model, at_start))
-    find_warnings = [notice.worded(on_the_page).text for notice in result.estimates.notices[:1]]
-    screen.summary, screen.command = " ".join([view.summary[0], *find_warnings]), result.command
+    warnings = [notice.worded(on_the_page).text for notice in result.estimates.notices[:1]]
+    screen.summary, screen.command = " ".join([view.summary[0], *warnings]), result.command
     screen.inputs["design"] = copy_of(design)
     screen.outputs = {"report": report_of(result, "what_if"), "workbook": workbook_of(result, "what_if")}
 
