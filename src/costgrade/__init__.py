@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from costgrade.studies.compare import compare as compare
     from costgrade.studies.estimate import estimate as estimate
     from costgrade.studies.grade import grade as grade
+    from costgrade.studies.learning import learning as learning
     from costgrade.studies.model import CostModel as CostModel
     from costgrade.studies.model import fit as fit
     from costgrade.studies.model import load as load
@@ -37,6 +38,7 @@ _HOMES = {
     "estimate": "studies.estimate",
     "fit": "studies.model",
     "grade": "studies.grade",
+    "learning": "studies.learning",
     "load": "studies.model",
     "roll_up": "studies.risk",
     "save_scheme": "render.excel.scheme",

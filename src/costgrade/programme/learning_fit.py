@@ -27,11 +27,12 @@ CurveMethod: TypeAlias = Literal["bayes", "ols"]
 CURVE_METHODS: tuple[CurveMethod, ...] = get_args(CurveMethod)
 
 USUAL_SLOPE, EXPONENT_SD, RATE_EXPONENT_SD = 0.85, 0.1, 0.1
-# The medians of the log-normal priors on the two scales. Each has a standard deviation of 1 in logs.
+# The scales of half-Cauchy priors, which let lots that follow a curve exactly overrule the expected slope.
 USUAL_LOT_SD, USUAL_DRIFT_SD = 0.05, 0.1
 
-_SCALE_GRID = np.linspace(-4, 3, 15)
-_LEAST_WEIGHT = 1e-7
+# In logs, from those scales. A drift beyond the top, 45%, would let a few wild draws decide a plan's mean.
+_LOT_GRID, _DRIFT_GRID = np.linspace(-6.5, 2.5, 19), np.linspace(-6.5, 1.5, 17)
+_LEAST_WEIGHT = 1e-5
 _STEP = 1e-5
 
 
@@ -83,13 +84,22 @@ class CurveRecipe:
         exponent = exponent if abs(exponent) > _STEP else _STEP
         return np.log(lot_factor(2**exponent, lots.first, lots.last, self.theory) / lots.quantity) / exponent
 
+    def midpoints(self, lots: Lots, exponent: float) -> Floats:
+        """The unit, perhaps a fractional one, that costs each lot's average."""
+        if self.theory == "unit":
+            return np.exp(self.log_midpoints(lots, exponent))
+        units = np.geomspace(lots.first, lots.last, 200)
+        average = lot_factor(2**exponent, lots.first, lots.last, self.theory) / lots.quantity
+        misses = np.abs(lot_factor(2**exponent, units, units, self.theory) - average)
+        return np.asarray(units[misses.argmin(axis=0), np.arange(len(lots))])
+
 
 @dataclass(frozen=True)
 class Posterior:
     """A mixture of k scenarios for (log T1, b, c) and then the drift at each of `knots`.
 
     `mean` is (k, 3 + knots), and `covariance` (k, 3 + knots, 3 + knots). The drift is 0 at the latest costed lot,
-    so T1 is that of the curve on which the run now stands.
+    so T1 is that of the curve on which the run now stands. `drift_sd` is for the lots after that one.
     """
 
     weights: Floats
@@ -167,7 +177,7 @@ def drift_overlap(first: Floats, second: Floats) -> Floats:
 
 
 def _bayes(lots: Lots, recipe: CurveRecipe, knots: Floats) -> Callable[[float], Posterior]:
-    lot_z, drift_z = (grid.ravel() for grid in np.meshgrid(_SCALE_GRID, _SCALE_GRID))
+    lot_z, drift_z = (grid.ravel() for grid in np.meshgrid(_LOT_GRID, _DRIFT_GRID))
     lot_sd, drift_sd = USUAL_LOT_SD * np.exp(lot_z), USUAL_DRIFT_SD * np.exp(drift_z)
     past, wanted = lots.position - lots.position[-1], knots - lots.position[-1]
     # One rotation makes the errors independent in every scenario.
@@ -185,7 +195,8 @@ def _bayes(lots: Lots, recipe: CurveRecipe, knots: Floats) -> Callable[[float], 
         covariance = np.linalg.inv(information)
         shift = np.einsum("kij,kj->ki", covariance, (precision * y) @ x)
         residuals = y - shift @ x.T
-        misfit = (precision * residuals**2).sum(1) + shift**2 @ prior_precision + lot_z**2 + drift_z**2
+        misfit = (precision * residuals**2).sum(1) + shift**2 @ prior_precision
+        misfit += 2 * np.log(np.cosh(lot_z) * np.cosh(drift_z))
         deviance = misfit - np.log(precision).sum(1) + np.linalg.slogdet(information)[1]
         weights = np.exp((deviance.min() - deviance) / 2)
         kept = weights > _LEAST_WEIGHT
@@ -196,8 +207,10 @@ def _bayes(lots: Lots, recipe: CurveRecipe, knots: Floats) -> Callable[[float], 
             wanted, wanted
         ) - gain @ shared.swapaxes(1, 2)
         mean = np.hstack([prior_mean + shift, np.einsum("kmn,kn->km", gain, residuals)])
+        # A smooth past does not promise a smooth future, so later lots get a drift that no data can shrink.
+        ahead = np.hypot(drift_sd, USUAL_DRIFT_SD)
         return Posterior(
-            weights[kept] / weights[kept].sum(), lot_sd[kept], drift_sd[kept], mean[kept], joint[kept]
+            weights[kept] / weights[kept].sum(), lot_sd[kept], ahead[kept], mean[kept], joint[kept]
         )
 
     return solve

@@ -29,6 +29,7 @@ from costgrade.cost.validation.holdout import Validation, hold_out
 from costgrade.cost.validation.noise import DEFAULT_TRIALS, NoiseTest, checked_trials, noise_test
 from costgrade.cost.validation.scores import mean_abs_pct_error
 from costgrade.io.layout.reader import Source
+from costgrade.io.meaning.cost_basis import Quantities
 from costgrade.studies.fit_request import (
     MoreRows,
     MoreRowsSheet,
@@ -108,6 +109,7 @@ class Comparison:
 @dataclass(frozen=True, kw_only=True)
 class CompareResult(Result):
     past: Dataset
+    quantities: Quantities | None
     new: Rows
     comparison: Comparison
 
@@ -157,6 +159,7 @@ class CompareRequest(TableRequest[CompareResult], frozen=True, kw_only=True):
         )
         return CompareResult(
             past=past,
+            quantities=programmes.quantities,
             new=programmes.new,
             comparison=replace(comparison, refusals=(*comparison.refusals, *unsuited)),
             notices=(*_shared_notices(comparison, past), *programmes.notices),

@@ -19,6 +19,7 @@ from costgrade.cost.validation.noise import NoiseTest, checked_trials, noise_tes
 from costgrade.cost.validation.stability import Stability, affordable_resamples, bootstrap_selection
 from costgrade.cost.validation.statistics import Statistics, statistics_of
 from costgrade.io.layout.reader import Source
+from costgrade.io.meaning.cost_basis import Quantities
 from costgrade.studies.compare import Comparison, run_comparison
 from costgrade.studies.fit_request import (
     FitRequest,
@@ -55,6 +56,7 @@ _CAVEATS = frozenset(
 @dataclass(frozen=True, kw_only=True)
 class EstimateResult(Prediction):
     past: Dataset
+    quantities: Quantities | None
     validation: Validation
     statistics: Statistics
     workings: Workings | None
@@ -125,6 +127,7 @@ class EstimateRequest(FitRequest[EstimateResult], frozen=True, kw_only=True):
             ),
             estimates=estimates,
             past=past,
+            quantities=programmes.quantities,
             validation=validation,
             statistics=statistics,
             workings=fitted.fit.workings,

@@ -14,13 +14,19 @@ from costgrade.cost.methods.registry import DEFAULT_METHOD, METHODS
 from costgrade.cost.terms import FORMS, LOGS_DRIVERS
 from costgrade.cost.validation.noise import DEFAULT_NOISE, DEFAULT_TRIALS
 from costgrade.io.files import InputFile
+from costgrade.io.meaning.cost_basis import BASES, one_unit_for
 from costgrade.io.meaning.gaps import GAP_POLICIES
 from costgrade.io.meaning.programmes import Programmes, read_new_rows, read_programmes
+from costgrade.programme.learning import THEORIES
 from costgrade.studies.request import Option, R, Request, Seed, Settings, Sheet, table_option
 
 Year: TypeAlias = Annotated[str | None, Option("The column that gives each cost's dollar year.", "COLUMN")]
 Index: TypeAlias = Annotated[InputFile | None, table_option("Price levels or multipliers, by year.", "TABLE")]
 IndexSheet: TypeAlias = Annotated[str | None, Option("The worksheet that holds the price index.", "NAME")]
+CostPer: TypeAlias = Annotated[
+    str | None,
+    Option("Whether a cost is of one unit or of the lot, if its header does not say.", None, BASES),
+]
 MoreRows: TypeAlias = Annotated[InputFile | None, table_option("A table of more rows to estimate.", "NEW")]
 MoreRowsSheet: TypeAlias = Annotated[
     str | None, Option("The worksheet of rows to estimate, in that table or else in the first.", "NAME")
@@ -70,6 +76,13 @@ class TableRequest(Request[R], frozen=True, kw_only=True):
     index: Index = None
     index_sheet: IndexSheet = None
     base_year: Annotated[int | None, Option("The year to bring costs to.", "YEAR")] = None
+    quantity: Annotated[
+        str | None, Option("Bring costs to one unit: the column of how many units each covers.", "COLUMN")
+    ] = None
+    learning: Annotated[float | None, Option("The slope for that, such as 0.85.", "SLOPE")] = None
+    theory: Annotated[str | None, Option("Its theory. By default unit.", None, THEORIES)] = None
+    cost_of_unit: Annotated[int | None, Option("The unit to bring costs to. By default 1.", "UNIT")] = None
+    cost_per: CostPer = None
     parameters: Settings = field(default_factory=dict)
     signs: Annotated[
         dict[str, Any], Option("Drivers known to raise (+) or lower (-) cost.", "DRIVER=+|-")
@@ -85,7 +98,10 @@ class TableRequest(Request[R], frozen=True, kw_only=True):
     ) -> Programmes:
         """The table as those `recipes` need it. Its own rows to estimate come first, then those of `new`."""
         logs = any(each.form in LOGS_DRIVERS for each in recipes)
-        programmes = read_programmes(self.table, logs_drivers=logs, **self.options(*_READING, *_DOLLAR_YEARS))
+        one_unit = one_unit_for(self.quantity, self.learning, self.theory, self.cost_of_unit, self.cost_per)
+        programmes = read_programmes(
+            self.table, logs_drivers=logs, one_unit=one_unit, **self.options(*_READING, *_DOLLAR_YEARS)
+        )
         if new is None and new_sheet is None:
             return programmes
         past = programmes.past

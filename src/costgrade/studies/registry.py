@@ -25,6 +25,7 @@ STUDIES = {
     "sensitivity": Study(
         "studies.sensitivity:SensitivityRequest", "views.sensitivity:view", "cli.sensitivity:command"
     ),
+    "learning": Study("studies.learning:LearningRequest", "views.learning:view", "cli.learning:command"),
     "risk": Study("studies.risk:RiskRequest", "views.risk:view", "cli.risk:command"),
     "grade": Study("studies.grade:GradeRequest", "views.grade:view", "cli.grade:command"),
     "weights": Study("studies.weights:WeightsRequest", "views.weights:view", "cli.weights:command"),

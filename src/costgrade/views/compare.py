@@ -26,7 +26,7 @@ from costgrade.views.validate import held_out_figure
 
 def view(result: CompareResult) -> View:
     comparison, past, title = result.comparison, result.past, f"Methods compared: {result.inputs[0].name}"
-    data = data_blocks(past, result.new)
+    data = data_blocks(past, result.new, result.quantities)
     if not comparison.trials:
         return View(
             title, ["No method can run on this table."], [*comparison_blocks(comparison, past.money), *data]

@@ -1,10 +1,13 @@
 """The rows that a study was given."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+
+import numpy as np
 
 from costgrade.core.text import listing
 from costgrade.cost.dataset import Dataset, Rows
+from costgrade.io.meaning.cost_basis import Quantities
 from costgrade.render.blocks import (
     Block,
     Column,
@@ -15,7 +18,7 @@ from costgrade.render.blocks import (
 from costgrade.views.facts import in_money
 
 
-def data_blocks(past: Dataset, new: Rows) -> Iterator[Block]:
+def data_blocks(past: Dataset, new: Rows, quantities: Quantities | None) -> Iterator[Block]:
     yield Section("Data")
     yield from_columns(
         "data",
@@ -26,7 +29,7 @@ def data_blocks(past: Dataset, new: Rows) -> Iterator[Block]:
                 Column("Programme number", "count"),
                 past.programme_of_row + 1.0 if past.programmes < len(past) else None,
             ),
-            *_conversion(past),
+            *_conversion(past, quantities),
             (Column(past.cost_name, "exact"), past.cost),
             *_drivers(past, past.rows),
         ],
@@ -44,15 +47,19 @@ def data_blocks(past: Dataset, new: Rows) -> Iterator[Block]:
         )
 
 
-def _conversion(past: Dataset) -> list[tuple[Column, list[Value]]]:
-    if not past.entered:
-        return []
-    entered = [past.entered[name] for name in past.rows.names]
-    return [
-        (Column("Cost as entered", "exact"), [each.cost for each in entered]),
-        (Column("Its dollar year"), [str(each.year) for each in entered]),
-        (Column("Index factor", "exact"), (past.cost / [each.cost for each in entered]).round(6).tolist()),
-    ]
+def _conversion(past: Dataset, quantities: Quantities | None) -> Iterator[tuple[Column, Iterable[Value]]]:
+    names = past.rows.names
+    divisors = np.array([quantities.divisors[name] if quantities else 1.0 for name in names])
+    if past.entered:
+        entered = [past.entered[name].cost for name in names]
+        yield Column("Cost as entered", "exact"), entered
+        yield Column("Its dollar year"), [str(past.entered[name].year) for name in names]
+        yield Column("Index factor", "exact"), (past.cost * divisors / entered).round(6)
+    elif quantities:
+        yield Column("Cost as entered", "exact"), [float(f"{cost:.13g}") for cost in past.cost * divisors]
+    if quantities:
+        yield Column("Quantity", "count"), [quantities.counts[name] for name in names]
+        yield Column("Learning divisor", "exact"), divisors.round(6)
 
 
 def _drivers(past: Dataset, rows: Rows) -> list[tuple[Column, list[Value]]]:

@@ -49,7 +49,7 @@ def _evidence(result: EstimateResult, *, draw_held_out: bool) -> Iterator[Block]
     yield from workings_blocks(result.workings, result.past)
     if result.stability:
         yield from stability_blocks(result.stability)
-    yield from data_blocks(result.past, result.estimates.rows)
+    yield from data_blocks(result.past, result.estimates.rows, result.quantities)
     yield from statistics_blocks(result)
     yield Section("Validation")
     if draw_held_out:

@@ -41,9 +41,18 @@ def chosen_drivers(
 
 
 def find_drivers(
-    table: Table, cost: str, costs: Floats, unit: str | None, taken: Collection[str]
-) -> tuple[dict[str, DriverColumn], list[Notice]]:
-    """Every column not `taken` that can be a driver of the `costs`, which are NaN in the rows to estimate."""
+    table: Table,
+    cost: str,
+    costs: Floats,
+    unit: str | None,
+    taken: Collection[str],
+    quantity: Collection[str],
+) -> tuple[dict[str, DriverColumn], dict[str, str], list[Notice]]:
+    """Every column not `taken` that can be a driver of the `costs`, and why each of the others cannot.
+
+    The costs are NaN in the rows to estimate. A `quantity` column is no driver, but may show that another gives the
+    cost away.
+    """
     columns, reasons = {}, {}
     past = ~np.isnan(costs)
     past_rows = np.flatnonzero(past).tolist()
@@ -60,19 +69,24 @@ def find_drivers(
             column = read_driver(table, header, kind)
             reason = gaps.why_uninformative(column, past)
         if reason:
-            reasons[header] = f"{reason}, so it is not a driver."
+            reasons[header] = reason
         else:
             columns[header] = column
-    for header, reason in leaking_columns(table, cost, costs, unit, columns).items():
-        reasons[header] = (
-            f"{reason}, so it is not a driver. If it is known beforehand, choose it with {option('drivers')}."
-        )
-        del columns[header]
+    leaks = leaking_columns(table, cost, costs, unit, columns)
+    reasons = {header: reason for header, reason in (reasons | leaks).items() if header not in quantity}
+    columns = {header: column for header, column in columns.items() if header not in {*leaks, *quantity}}
+    remedy = f" If it is known beforehand, choose it with {option('drivers')}."
     notices = [
-        Notice("not-a-driver", f"'{header}' {reason}", "note", table.place(header=header))
+        Notice(
+            "not-a-driver",
+            f"'{header}' {reason}, so it is not a driver.{remedy * (header in leaks)}",
+            "note",
+            table.place(header=header),
+        )
         for header, reason in reasons.items()
     ]
-    return columns, notices + [notice for column in columns.values() for notice in _doubts(table, column)]
+    notices += [notice for column in columns.values() for notice in _doubts(table, column)]
+    return columns, reasons, notices
 
 
 def _computed_from(table: Table, source: str) -> set[str]:

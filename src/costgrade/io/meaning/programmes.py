@@ -1,7 +1,7 @@
 """Cost tables: past programmes to learn from, and new rows to estimate."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from costgrade.io.layout.reader import Source, read_table
 from costgrade.io.layout.table import Table
 from costgrade.io.meaning.candidates import chosen_drivers, find_drivers, match_drivers
 from costgrade.io.meaning.coded import without_coded_cells
+from costgrade.io.meaning.cost_basis import OneUnit, Quantities, read_quantities
 from costgrade.io.meaning.costs import cost_headers, find_cost, has_costs, read_costs
 from costgrade.io.meaning.drivers import DriverColumn, kind_of, read_driver
 from costgrade.io.meaning.gaps import (
@@ -34,7 +35,10 @@ from costgrade.io.meaning.scheme_columns import holds_scheme
 
 @dataclass(frozen=True)
 class Programmes:
-    """`roles` calls each column a name, cost, number, date, category, group or dollar year, or says it is left out."""
+    """`roles` calls each column a name, cost, number, date, category, group, dollar year, quantity or left out.
+
+    `left_out` says why each of the last is no driver. `quantities` is set if the costs were brought to one unit.
+    """
 
     past: Dataset
     new: Rows
@@ -42,6 +46,8 @@ class Programmes:
     table: Table
     inputs: tuple[Fingerprint, ...]
     roles: Mapping[str, str]
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    quantities: Quantities | None = None
 
 
 @dataclass(frozen=True)
@@ -68,6 +74,7 @@ def read_programmes(
     group: str | None = None,
     as_given: Sequence[str] | None = (),
     logs_drivers: bool = True,
+    one_unit: OneUnit | None = None,
 ) -> Programmes:
     """Read a table with one row to a programme. Rows with an empty cost are the ones to estimate.
 
@@ -87,8 +94,13 @@ def read_programmes(
     if group_header == cost_header:
         raise CostgradeError("bad-group", f"'{cost_header}' is the cost, so it cannot also be the group.")
     roles = ({group_header: "group"} if group_header else {}) | roles
-    chosen = None if drivers is None else chosen_drivers(whole, _as_list(drivers), roles, ignored)
-    name_header = name_column(whole, [cost_header, year_header or "", *(chosen or ())])
+    counted = {whole.require(one_unit.column): "quantity"} if one_unit else {}
+    if cost_header in counted:
+        raise CostgradeError(
+            "bad-quantity", f"'{cost_header}' is the cost, so it cannot also be the quantity."
+        )
+    chosen = None if drivers is None else chosen_drivers(whole, _as_list(drivers), roles | counted, ignored)
+    name_header = name_column(whole, [cost_header, year_header or "", *counted, *(chosen or ())])
     roles |= {name_header: "name"} if name_header else {}
     all_names, name_notices = row_names(whole, name_header)
     table, names, excluded = _without_rows(whole, all_names, _as_list(exclude))
@@ -100,9 +112,11 @@ def read_programmes(
     past = ~np.isnan(costs)
     _check_enough(table, past, [])
     if chosen is None:
-        columns, driver_notices = find_drivers(table, cost_header, costs, found_unit, [*roles, *ignored])
+        taken = [*roles, *(header for header in ignored if header not in counted)]
+        columns, reasons, driver_notices = find_drivers(table, cost_header, costs, found_unit, taken, counted)
         notices += driver_notices
     else:
+        reasons = dict.fromkeys(table.headers, "is not among the drivers that were chosen")
         columns = {header: read_driver(table, header, kind_of(table, header)) for header in chosen}
     rows_as_written = _rows(table, names, columns)
     cleaned, coded = without_coded_cells(
@@ -119,16 +133,24 @@ def read_programmes(
     costs = np.where(usable, costs, np.nan)
     priced = price(table, cost_header, names, costs, unit, conversion or base_year)
     dataset = _dataset(_rows(table, names, cleaned), cleaned, priced, excluded)
+    quantities = read_quantities(table, cost_header, names, usable, one_unit) if one_unit else None
+    if quantities:
+        dataset = quantities.applied_to(dataset)
+        notices.append(Notice("one-unit", quantities.describe(), "note"))
     if group_header:
         labels = read_driver(table, group_header, "category").labels
         dataset = replace(dataset, stated_groups=None if labels is None else labels[usable])
+    roles = _roles(whole, roles | counted, columns)
+    reasons |= dict.fromkeys(ignored, "was ignored as asked")
     return Programmes(
         dataset,
         rows_as_written.take(np.flatnonzero(~past)),
         (*notices, *priced.notices),
         whole,
         (whole.fingerprint, *priced.inputs),
-        _roles(whole, roles, columns),
+        roles,
+        {header: reasons[header] for header, role in roles.items() if role == "left out"},
+        quantities,
     )
 
 

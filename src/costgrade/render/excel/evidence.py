@@ -7,7 +7,9 @@ from costgrade.core.notices import Notice
 from costgrade.core.version import VERSION
 from costgrade.render.blocks import DataSheet, Exhibit, View
 from costgrade.render.excel.book import ALERT, BOLD, PLAIN, WRAPPED, Book, Sheet
+from costgrade.render.excel.learning import write_curve
 from costgrade.render.excel.tables import write_exhibit, write_tidy
+from costgrade.render.live import LiveCurve
 
 MOST_CELLS = 1_000_000
 """In one table of evidence."""
@@ -33,8 +35,11 @@ def write_evidence(book: Book, view: View, facts: Iterable[tuple[str, str]]) -> 
         for each in view.exhibits("workbook")
     ]
     for exhibit in exhibits:
-        if exhibit.columns:
-            write_exhibit(book.sheet(exhibit.key.replace("-", " ").capitalize()[:28]), exhibit)
+        name = exhibit.key.replace("-", " ").capitalize()[:28]
+        if isinstance(exhibit, LiveCurve):
+            write_curve(book.sheet(name), exhibit)
+        elif exhibit.columns:
+            write_exhibit(book.sheet(name), exhibit)
     sheet = book.sheet("About")
     sheet.title(view.title)
     lines = [

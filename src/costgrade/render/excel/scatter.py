@@ -1,0 +1,75 @@
+"""Native scatter charts, which follow the cells that they draw."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from costgrade.core.text import strip_controls
+from costgrade.render.excel.book import Sheet
+from costgrade.render.svg.colours import BLUE, GRID, INK, MID_BLUE, ORANGE
+
+ROWS_COVERED = 19
+Kind: TypeAlias = Literal["points", "new points", "line", "dashes"]
+
+_LOOKS: dict[Kind, dict[str, Any]] = {
+    "points": {"marker": {"type": "circle", "size": 7, "fill": {"color": INK}, "border": {"color": INK}}},
+    "new points": {
+        "marker": {"type": "diamond", "size": 10, "fill": {"color": ORANGE}, "border": {"color": ORANGE}}
+    },
+    "line": {"marker": {"type": "none"}, "line": {"color": BLUE, "width": 2}},
+    "dashes": {"marker": {"type": "none"}, "line": {"color": MID_BLUE, "width": 1.25, "dash_type": "dash"}},
+}
+
+
+@dataclass(frozen=True)
+class Series:
+    """The columns `x` and `y` of these `rows`, on the chart's own sheet."""
+
+    name: str
+    kind: Kind
+    rows: range
+    x: int
+    y: int
+
+
+@dataclass(frozen=True)
+class ChartAxis:
+    """A logarithmic axis starts just below the least of its `values`, where a spreadsheet would start at 1."""
+
+    title: str
+    values: Sequence[float]
+    log: bool
+    years: bool = False
+
+    def settings(self) -> dict[str, Any]:
+        settings = {
+            "name": _literal(self.title),
+            "name_font": {"bold": False},
+            "num_format": "0" if self.years else "General",
+            "major_gridlines": {"visible": True, "line": {"color": GRID}},
+            "crossing": "min",
+        }
+        least = min((value for value in self.values if value > 0), default=1.0)
+        return settings | ({"log_base": 10, "min": 10 ** math.floor(math.log10(least))} if self.log else {})
+
+
+def add_scatter(
+    sheet: Sheet, top: int, title: str, x: ChartAxis, y: ChartAxis, series: Sequence[Series]
+) -> None:
+    """At the left of the sheet, over the `ROWS_COVERED` rows from `top`."""
+    chart = sheet.book._workbook.add_chart({"type": "scatter"})
+    for each in (each for each in series if each.rows):
+        cells = [[sheet.name, each.rows[0], column, each.rows[-1], column] for column in (each.x, each.y)]
+        chart.add_series({"name": each.name, "categories": cells[0], "values": cells[1], **_LOOKS[each.kind]})
+    chart.set_title({"name": _literal(title), "name_font": {"size": 12}})
+    chart.set_x_axis(x.settings())
+    chart.set_y_axis(y.settings())
+    chart.set_legend({"position": "bottom"})
+    chart.set_size({"width": 640, "height": 360})
+    sheet.worksheet.insert_chart(top, 0, chart, {"description": strip_controls(title)})
+
+
+def _literal(text: str) -> str:
+    """XlsxWriter takes a title like Sheet1!A1 for a reference."""
+    return strip_controls(text).replace("!", "!\u200b")

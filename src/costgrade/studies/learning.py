@@ -1,0 +1,309 @@
+"""Fit a learning curve to a run's lots, validate it, and estimate the lots that have no cost."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Annotated, Any
+
+import msgspec
+import numpy as np
+
+from costgrade.core.arrays import Bools, Floats
+from costgrade.core.errors import CostgradeError
+from costgrade.core.notices import Notice
+from costgrade.core.options import option
+from costgrade.core.progress import Progress
+from costgrade.core.text import number, percent, pluralise
+from costgrade.cost.forecast import DEFAULT_LEVEL, check_level
+from costgrade.io.curves import encode_curve
+from costgrade.io.files import FilePath, InputFile, check_outputs, write_files
+from costgrade.io.layout.reader import Source
+from costgrade.io.meaning.lots import LotTable, read_lots
+from costgrade.io.meaning.money import conversion_for
+from costgrade.programme.learning import THEORIES, Curve, check_slope, theory_named
+from costgrade.programme.learning_estimates import (
+    CostRange,
+    Trial,
+    estimate_lots,
+    slope_range,
+    validate_curve,
+)
+from costgrade.programme.learning_fit import (
+    CURVE_METHODS,
+    EXPONENT_SD,
+    USUAL_SLOPE,
+    CurveRecipe,
+    Lots,
+    curve_of,
+)
+from costgrade.studies.fit_request import CostPer, Index, IndexSheet, Year
+from costgrade.studies.own_words import Notes, OwnWords, Title
+from costgrade.studies.request import Level, Option, Request, Sheet, documents, table_option
+from costgrade.studies.result import Result
+
+MOST_EARLIER_LOTS = 100
+_USUAL_SLOPES = (0.7, 1.0)
+_CONFOUNDED = 0.9
+_FAR = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class LearningResult(Result):
+    """A fitted curve, and the lots that it estimates.
+
+    Attributes:
+        curve: Its `first_unit_cost`, `slope` and `rate_slope`. `curve.lot_costs(first, last)` prices later lots.
+        slope_range: The slope's range at `level`. `rate_slope_range` is None without a rate term.
+        estimates: The `point`, `lower` and `upper` of each estimated lot's whole cost, in order of production.
+        total: The same for those lots together.
+        trials: The later lots' total as estimated from the earlier ones alone, after each lot in turn.
+    """
+
+    table: LotTable
+    recipe: CurveRecipe
+    curve: Curve
+    level: float
+    slope_range: tuple[float, float]
+    rate_slope_range: tuple[float, float] | None
+    estimates: Sequence[CostRange]
+    total: CostRange
+    trials: Sequence[Trial]
+    own_words: OwnWords
+
+    @property
+    def costed(self) -> Bools:
+        return ~np.isnan(self.table.lots.cost)
+
+    @property
+    def past(self) -> Lots:
+        return self.table.lots.take(self.costed)
+
+    @property
+    def wanted(self) -> Lots:
+        return self.table.lots.take(~self.costed)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.table.names[row] for row in np.flatnonzero(~self.costed))
+
+    @property
+    def point(self) -> Floats:
+        return np.array([each.point for each in self.estimates])
+
+    @property
+    def lower(self) -> Floats:
+        return np.array([each.lower for each in self.estimates])
+
+    @property
+    def upper(self) -> Floats:
+        return np.array([each.upper for each in self.estimates])
+
+    def save(self, path: FilePath) -> None:
+        """Write the curve to `path` as versioned JSON, for a plan to use."""
+        check_outputs([(path, ".json")], self.protected_paths)
+        write_files({path: encode_curve(self.curve)})
+
+    def _content(self) -> dict[str, object]:
+        curve, wanted, recipe = self.curve, self.wanted, self.recipe
+        model = {
+            "theory": curve.theory,
+            "method": curve.method,
+            "first_unit_cost": curve.first_unit_cost,
+            "slope": curve.slope,
+            "slope_range": self.slope_range,
+            "exponent": math.log2(curve.slope),
+            "rate_slope": curve.rate_slope,
+            "rate_slope_range": self.rate_slope_range,
+            "prior": {"slope": recipe.slope, "exponent_sd": recipe.exponent_sd}
+            if curve.method == "bayes"
+            else None,
+            "lots": curve.lots,
+            "excluded": self.table.excluded,
+            "cost": curve.cost_name,
+            **msgspec.structs.asdict(curve.money),
+        }
+        estimates = [
+            {"name": name, "first_unit": int(first), "last_unit": int(last), **asdict(cost)}
+            for name, first, last, cost in zip(
+                self.names, wanted.first, wanted.last, self.estimates, strict=True
+            )
+        ]
+        trials = [
+            {
+                "lots_fitted": each.lots_fitted,
+                "slope": each.slope,
+                "actual": each.actual,
+                **asdict(each.estimate),
+            }
+            for each in self.trials
+        ]
+        return {
+            **self.own_words.record(),
+            "model": model,
+            "estimates": estimates,
+            "total": {**asdict(self.total), "level": self.level},
+            "validation": {"mean_abs_pct_error": curve.held_out_error, "trials": trials},
+        }
+
+
+class LearningRequest(Request[LearningResult], frozen=True, kw_only=True):
+    study, arguments = "learning", ("lots",)
+
+    lots: Annotated[InputFile, table_option("A row for each lot. Those with an empty cost are estimated.")]
+    theory: Annotated[
+        str, Option("Whether the slope applies to each unit's cost or to the average so far.", None, THEORIES)
+    ] = "unit"
+    method: Annotated[
+        str, Option("With a prior on the slope, or by textbook least squares.", None, CURVE_METHODS)
+    ] = "bayes"
+    slope: Annotated[
+        float | None, Option(f"The slope that you expect, for bayes. By default {USUAL_SLOPE}.")
+    ] = None
+    slope_sd: Annotated[
+        float | None, Option("How far off that may be, as a standard deviation. By default about 0.06.")
+    ] = None
+    rate: Annotated[bool, Option('Add a rate term, from the column "rate" or else each lot\'s size.')] = False
+    prior_units: Annotated[int, Option("Units built before the first lot.")] = 0
+    cost: Annotated[str | None, Option("The cost column, if there could be several.", "COLUMN")] = None
+    cost_per: CostPer = None
+    exclude: Annotated[tuple[str, ...], Option("Lots to leave out. Their units still count.", "NAME")] = ()
+    sheet: Sheet = None
+    unit: Annotated[str | None, Option("The unit of cost, if its header does not give it.", "TEXT")] = None
+    year: Year = None
+    index: Index = None
+    index_sheet: IndexSheet = None
+    base_year: Annotated[int | None, Option("The year to bring costs to.", "YEAR")] = None
+    level: Level = DEFAULT_LEVEL
+    title: Title = None
+    notes: Notes = None
+
+    def compute(self, progress: Progress) -> LearningResult:
+        check_level(self.level)
+        recipe = self._recipe()
+        table = read_lots(
+            self.lots,
+            prices=conversion_for(self.year, self.index, self.index_sheet, self.base_year) or self.base_year,
+            **self.options("cost", "cost_per", "prior_units", "rate", "exclude", "sheet", "unit"),
+        )
+        costed = ~np.isnan(table.lots.cost)
+        past, wanted = table.lots.take(costed), table.lots.take(~costed)
+        if np.sum(wanted.first < past.first[-1]) > MOST_EARLIER_LOTS:
+            problem = (
+                f"More than {MOST_EARLIER_LOTS} lots with no cost come before the last one that has a cost."
+            )
+            raise CostgradeError("too-large", problem, "Join neighbouring lots.")
+        posterior, estimates, total = estimate_lots(past, wanted, recipe, self.level)
+        trials = validate_curve(past, recipe, self.level)
+        curve = curve_of(posterior, past, recipe)
+        caveats = list(_caveats(curve, past, recipe))
+        return LearningResult(
+            table=table,
+            recipe=recipe,
+            curve=msgspec.structs.replace(
+                curve,
+                cost_name=table.cost_name,
+                money=table.money,
+                held_out_error=float(np.mean([100 * abs(each.error) for each in trials])) if trials else None,
+                caveats={notice.code: notice.text for notice in caveats},
+            ),
+            level=self.level,
+            slope_range=slope_range(posterior, self.level),
+            rate_slope_range=slope_range(posterior, self.level, of_rate=True) if recipe.rate else None,
+            estimates=estimates,
+            total=total,
+            trials=trials,
+            own_words=OwnWords(self.title, self.notes),
+            notices=(*caveats, *_about_lots(table.lots, past), *table.notices),
+            inputs=table.inputs,
+        )
+
+    def _recipe(self) -> CurveRecipe:
+        method = next((each for each in CURVE_METHODS if each == self.method), None)
+        if method is None:
+            raise CostgradeError(
+                "unknown-method", f"There is no method '{self.method}'.", "Give bayes or ols."
+            )
+        if method == "ols" and (self.slope, self.slope_sd) != (None, None):
+            raise CostgradeError(
+                "bad-option", "Least squares takes no expected slope.", f"Use {option('method', 'bayes')}."
+            )
+        slope = USUAL_SLOPE if self.slope is None else self.slope
+        check_slope(slope)
+        if self.slope_sd is not None and not 1e-6 <= self.slope_sd <= 0.5:
+            problem = f"The slope's standard deviation must lie from 0.000001 to 0.5, not {self.slope_sd:g}."
+            raise CostgradeError("bad-slope", problem, "For two points either way, give 0.02.")
+        exponent_sd = EXPONENT_SD if self.slope_sd is None else self.slope_sd / slope / math.log(2)
+        return CurveRecipe(theory_named(self.theory), method, self.rate, slope, exponent_sd)
+
+
+@documents(LearningRequest)
+def learning(lots: Source, **options: Any) -> LearningResult:
+    """Fit a learning curve to production lots, validate it, and estimate the lots that have no cost.
+
+    Returns:
+        A result with the `curve`, the arrays `point`, `lower` and `upper` of whole lot costs, and their `total`.
+
+    Example:
+        >>> result = costgrade.learning("uav_illustrative_lots.csv")
+        >>> round(result.curve.slope, 2), result.names
+        (0.87, ('Lot 7', 'Lot 8', 'Lot 9'))
+    """
+    return LearningRequest.of(lots=lots, **options).run()
+
+
+def _caveats(curve: Curve, past: Lots, recipe: CurveRecipe) -> Iterator[Notice]:
+    """Warnings that travel with a saved curve."""
+    bayes = option("method", "bayes")
+    if curve.df == 0:
+        yield Notice(
+            "no-range", f"The curve passes through all its lots, so it has no range. {bayes} gives one."
+        )
+    elif curve.df:
+        message = (
+            "The textbook range takes each lot's departure from the curve as independent. In real runs departures "
+            f"persist, so it is usually too narrow. {bayes} allows for that."
+        )
+        yield Notice("textbook-range", message)
+    elif len(past) < 3:
+        message = (
+            f"With the cost of only {pluralise(len(past), 'lot')}, the slope rests largely on the prior of "
+            f"{percent(recipe.slope)}. If similar products show another, give it with {option('slope')}."
+        )
+        yield Notice("slope-from-prior", message)
+    if not _USUAL_SLOPES[0] <= round(curve.slope, 6) <= _USUAL_SLOPES[1]:
+        message = (
+            f"A slope of {percent(curve.slope)} is unusual. Check whether the costs are per unit or per lot, whether "
+            "they hold inflation or non-recurring work, and whether the design changed."
+        )
+        yield Notice("unusual-slope", message)
+    if recipe.rate and _confounded(past):
+        message = (
+            "In these lots the rate hardly varies, or moves with the quantity built, so their effects cannot be told "
+            "apart. Rely on neither slope alone, nor on an estimate at a very different rate."
+        )
+        yield Notice("rate-confounded", message)
+
+
+def _confounded(past: Lots) -> bool:
+    rates = np.log(past.rate)
+    return bool(
+        len(past) < 4 or rates.std() < 0.05 or abs(np.corrcoef(rates, past.position)[0, 1]) > _CONFOUNDED
+    )
+
+
+def _about_lots(lots: Lots, past: Lots) -> Iterator[Notice]:
+    if (reach := lots.last[-1] / past.last[-1]) > _FAR:
+        message = (
+            f"The estimates reach {number(reach, 2)} times as many units as have been costed. Learning often slows "
+            "in a long run."
+        )
+        yield Notice("extrapolation", message)
+    if earlier := int(np.sum(np.isnan(lots.cost) & (lots.first < past.first[-1]))):
+        message = (
+            f"The total includes {pluralise(earlier, 'lot')} from before the latest one with a cost. To leave such "
+            f"a lot out, use {option('exclude')}."
+        )
+        yield Notice("earlier-lots-estimated", message, "note")
+    if missing := int(lots.last[-1] - lots.first[0] + 1 - lots.quantity.sum()):
+        message = f"The lots skip {pluralise(missing, 'unit')}. They count towards learning, and are not in the total."
+        yield Notice("units-skipped", message, "note")
