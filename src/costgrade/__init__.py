@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from costgrade.report import write_report as write_report
     from costgrade.report import write_workbook as write_workbook
     from costgrade.studies.boundaries import derive_boundaries as derive_boundaries
+    from costgrade.studies.calibrate import calibrate as calibrate
     from costgrade.studies.compare import compare as compare
     from costgrade.studies.estimate import estimate as estimate
     from costgrade.studies.grade import grade as grade
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "CostModel": "studies.model",
     "CostgradeError": "core.errors",
+    "calibrate": "studies.calibrate",
     "compare": "studies.compare",
     "derive_boundaries": "studies.boundaries",
     "derive_weights": "studies.weights",

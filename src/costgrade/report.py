@@ -1,15 +1,27 @@
 """A result as a page, a fragment of one, its charts, or a workbook."""
 
 from html import escape
+from pathlib import Path
 
 from costgrade.io.files import FilePath, check_outputs, write_files
+from costgrade.io.folders import check_folder, made_folder
+from costgrade.render.blocks import View
 from costgrade.render.excel import workbook_bytes
 from costgrade.render.html import article_html, page_html, stylesheet
 from costgrade.render.svg.canvas import Chart
+from costgrade.render.svg.standalone import svg_file
 from costgrade.studies.result import Result
 from costgrade.views import view_of
 
-__all__ = ["charts", "render_fragment", "render_report", "stylesheet", "write_report", "write_workbook"]
+__all__ = [
+    "charts",
+    "render_fragment",
+    "render_report",
+    "stylesheet",
+    "write_figures",
+    "write_report",
+    "write_workbook",
+]
 
 
 def render_report(result: Result) -> str:
@@ -58,6 +70,32 @@ def charts(result: Result) -> dict[str, Chart]:
         'The chance that a budget is enough for K'
     """
     return {figure.name: figure.draw() for figure in view_of(result).figures()}
+
+
+def write_figures(result: Result, folder: FilePath) -> list[Path]:
+    """Write every chart of a result's report as an SVG file that stands alone, all of them or none.
+
+    Args:
+        result: That of any study.
+        folder: Where to write. It is made if it is not there. Files of the same names are replaced.
+
+    Returns:
+        The files, which are named as in `charts`.
+
+    Example:
+        >>> costgrade.report.write_figures(costgrade.estimate("uav_programmes.csv"), "figures")[0].suffix
+        '.svg'
+    """
+    check_folder(folder)
+    files = figure_files(view_of(result), folder)
+    with made_folder(folder):
+        check_outputs([(path, ".svg") for path in files], result.protected_paths)
+        write_files(files)
+    return list(map(Path, files))
+
+
+def figure_files(view: View, folder: FilePath) -> dict[FilePath, bytes]:
+    return {Path(folder, f"{each.name}.svg"): svg_file(each.draw(), view.title) for each in view.figures()}
 
 
 def write_report(result: Result, path: FilePath) -> None:

@@ -54,7 +54,7 @@ def test_share_below_counts_drops_and_can_be_inverted():
     shares = quadrature.share_below(offsets, 0.42, 0.042)
     drawn = clouds.forward(Cloud(0, 0.42, 0.042), 400_000).values
     assert shares == pytest.approx((drawn[:, None] < offsets).mean(axis=0), abs=0.003)
-    assert quadrature.offset_below(shares, 0.42, 0.042, 4) == pytest.approx(offsets, abs=1e-11)
+    assert quadrature.offset_below(shares, 0.42, 0.042) == pytest.approx(offsets, abs=1e-11)
 
 
 @pytest.mark.parametrize("other", [*WORDS.values(), Cloud(0.52, 0.1, 0.01), Cloud(0.5, 0.2, 0.02)])

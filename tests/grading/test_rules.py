@@ -41,7 +41,7 @@ def random_case(seed, subjects=30, most_indicators=9):
     groups = tuple(
         Group(path, random.uniform(0.2, 3)) for path in sorted({i.group for i in indicators} - {()})
     )
-    scheme = Scheme(tuple(map(Grade, ROMAN[:grades])), tuple(indicators), groups)
+    scheme = Scheme(tuple(map(Grade, ROMAN[:grades])), tuple(indicators), groups).with_best(ROMAN[grades - 1])
     return scheme, random.uniform(-2, 6 * grades + 8, (subjects, len(indicators))), random
 
 
@@ -200,7 +200,12 @@ def test_max_certainty_owns_up_to_its_faults():
     scheme = flat([1], cuts=(60, 75, 90))
     result = graded(scheme, [[109], [1000], [95]], rule="max-certainty")
     assert result.grades == ("I", None, "IV")
-    assert {notice.code for notice in result.notices} == {"beyond-scheme", "no-support", "rules-disagree"}
+    assert {notice.code for notice in result.notices} == {
+        "far-indicator",
+        "beyond-scheme",
+        "no-support",
+        "rules-disagree",
+    }
     with pytest.raises(CostgradeError, match="drops=2000"):
         graded(scheme, [[50]], rule="max-certainty", parameters={"he": 5})
 

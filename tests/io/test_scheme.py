@@ -91,7 +91,7 @@ def test_weights_that_look_global_get_a_warning():
         (f"{HEADER}\na,,1,0,,20,30", "E2", "empty"),
         (f"{HEADER}\na,,1,0,ten,20,30", "E2", "'ten'"),
         (f"{HEADER}\na,,1,0,20,10,30", "F2", "out of order"),
-        (f"{HEADER}\na,,1,0,10,10,30", "F2", "out of order"),
+        (f"{HEADER}\na,,1,10,10,10,10", "D2", "start or an end"),
         (f"{HEADER}\na,,1,30,20,10,15", "G2", "out of order"),
         (f"{HEADER}\na,,-1,0,10,20,30", "C2", "'-1'"),
         (f"{HEADER}\na,,NaN,0,10,20,30", "C2", "'NaN'"),

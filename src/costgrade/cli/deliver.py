@@ -9,8 +9,9 @@ import click
 
 from costgrade.core.notices import Notice
 from costgrade.core.options import on_command_line
-from costgrade.core.text import strip_controls
+from costgrade.core.text import pluralise, strip_controls
 from costgrade.io.files import FilePath, check_outputs, write_files
+from costgrade.io.folders import check_folder, made_folder
 from costgrade.io.models import encode_model, saving_notices
 from costgrade.render.excel import workbook_bytes
 from costgrade.render.terminal import show
@@ -63,27 +64,43 @@ class Outputs:
     save: Path | None = None
     report: Path | None = None
     excel: Path | None = None
+    figures: Path | None = None
 
-    def check(self, inputs: Iterable[Path]) -> None:
-        """Before the work, so that nobody waits for a result that cannot be kept."""
-        wanted = [(self.report, ".html"), (self.excel, ".xlsx")]
+    def check(self, inputs: Iterable[Path], charts: Iterable[FilePath] = ()) -> None:
+        """Before the work, so that nobody waits for a result that cannot be kept; and again with the `charts`."""
+        wanted: list[tuple[FilePath | None, str]] = [(self.report, ".html"), (self.excel, ".xlsx")]
         if self.save and self.saving:
             wanted.insert(0, (self.save, self.saving.suffix or self.save.suffix.lower()))
-        check_outputs([(path, suffix) for path, suffix in wanted if path], inputs)
+        files = [(path, suffix) for path, suffix in wanted if path]
+        check_outputs([*files, *((path, ".svg") for path in charts)], inputs)
+        if self.figures:
+            check_folder(self.figures, (path for path, _ in files))
 
     def deliver(self, result: Result) -> None:
         files: dict[FilePath, bytes] = {}
         notices: tuple[Notice, ...] = ()
         if self.save and self.saving:
             files[self.save], notices = self.saving.encode(result, self.save)
-        view = view_of(result, on_command_line) if self.report or self.excel or not self.as_json else None
+        view = (
+            view_of(result, on_command_line)
+            if self.report or self.excel or self.figures or not self.as_json
+            else None
+        )
         if view and self.report:
             from costgrade.render.html import page_html
 
             files[self.report] = page_html(view).encode()
         if view and self.excel:
             files[self.excel] = workbook_bytes(view)
-        write_files(files)
+        charts: dict[FilePath, bytes] = {}
+        if view and self.figures:
+            from costgrade.report import figure_files
+
+            charts = figure_files(view, self.figures)
+        with made_folder(self.figures if charts else None):
+            if charts:
+                self.check(result.protected_paths, charts)
+            write_files(files | charts)
         if self.as_json:
             click.echo(replace(result, notices=(*result.notices, *notices)).to_json(on_command_line))
         elif view:
@@ -96,3 +113,6 @@ class Outputs:
             )
         for path in files:
             click.echo(f"Wrote {strip_controls(str(path))}", err=self.as_json)
+        if self.figures:
+            written = f"Wrote {pluralise(len(charts), 'chart')} in {strip_controls(str(self.figures))}"
+            click.echo(written if charts else "This result has no charts to write.", err=self.as_json)

@@ -7,8 +7,9 @@ command = study_command(
     GradeRequest,
     """Grade subjects against a scheme.
 
-    SCHEME has a row for each indicator, with its cuts under headers such as I|II. SUBJECTS has a column of
-    names, then one for each indicator. They may be two sheets of one workbook: name it twice.
+    SCHEME has a row for each indicator, with its cuts under headers such as I|II, or an interval under each
+    grade. SUBJECTS has a column of names, then one for each indicator. They may be two sheets of one workbook:
+    name it twice.
     """,
     epilog="\n\n".join(
         f"{rule.name}: {rule.summary}. --set takes {', '.join(describe_parameters(rule.parameters))}."

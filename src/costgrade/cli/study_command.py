@@ -44,6 +44,7 @@ def study_command(
     parameters += [
         click.Option(["--report"], type=FILE, metavar="REPORT.html", help="Write a self-contained report."),
         click.Option(["--excel"], type=FILE, metavar="BOOK.xlsx", help="Write a workbook."),
+        click.Option(["--figures"], type=FILE, metavar="DIR", help="Write each chart as an SVG file."),
         click.Option(["--details"], is_flag=True, help="Print all the workings."),
         click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON document and nothing else."),
     ]
@@ -69,7 +70,7 @@ def _option(field: Field, overrides: Mapping[str, Any]) -> click.Option:
         settings["type"] = FILE if option.read else click.Choice(option.choices)
     elif kind in (int, float):
         settings["type"] = click.IntRange(0, 2**32 - 1) if field.name == "seed" else kind
-    if kind in (tuple, dict):
+    if kind in (tuple, dict) or (option.read and tuple in field.kinds):
         settings |= {
             "multiple": True,
             "help": f"{option.help} Repeatable.",

@@ -1,14 +1,16 @@
 """A rule applied to many subjects: at every level of the hierarchy, and allowing for missing values."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from typing import Any, TypeVar
+from dataclasses import dataclass, fields, replace
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from costgrade.core.arrays import Bools, Floats, Ints
+from costgrade.grading import hopfield, ordinal
 from costgrade.grading.rule import UNDECIDED, P, Rule, Verdicts
 from costgrade.grading.scheme import Scheme
+from costgrade.grading.subjects import Ratings
 
 WEIGHT_TRIALS = 1000
 _BLOCK = 40_000
@@ -28,6 +30,14 @@ class Standing:
     lowest_score: Floats
     highest_score: Floats
 
+    def flipped(self, grades: int) -> "Standing":
+        """For the grades in the opposite order."""
+        ranks = (_flip(each, grades) for each in (self.grade, self.highest, self.lowest))
+        grade, lowest, highest = ranks
+        return Standing(
+            grade, lowest, highest, grades + 1 - self.highest_score, grades + 1 - self.lowest_score
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
@@ -43,15 +53,36 @@ class Assessment:
     stability: Floats
 
 
+class _Case(NamedTuple):
+    """One way of filling the gaps."""
+
+    values: Floats
+    evidence: Floats
+
+
 def missing_values(scheme: Scheme, values: Floats) -> Bools:
-    """The gaps that matter: an indicator of weight 0 has none."""
-    return np.isnan(values) & (scheme.weights > 0)
+    """The gaps that matter: an indicator of weight 0 has none, unless it is critical."""
+    return np.isnan(values) & scheme.counting
 
 
-def filled(scheme: Scheme, values: Floats, position: float) -> Floats:
-    """The values with every gap set at one position of the grade scale."""
-    stand_ins = [indicator.value_at(np.array([position]))[0] for indicator in scheme.indicators]
-    return np.where(np.isnan(values), stand_ins, values)
+def stand_ins(scheme: Scheme, position: float) -> Floats:
+    """For each indicator, a value that sets a gap at one position of the grade scale."""
+    return np.array([indicator.stand_in(position) for indicator in scheme.indicators])
+
+
+def evidence_of(
+    scheme: Scheme, values: Floats, ratings: Ratings | None, rule: Rule[P], parameters: P, seed: int
+) -> Floats:
+    """For `values` with no gaps. Where raters gave scores, it is the mean of the evidence of each score.
+
+    So their spread counts, and yet one rater's better score never does harm. An own grade is that of the mean score.
+    """
+    evidence = rule.evidence(scheme, values, parameters, seed)
+    if ratings is None or rule is hopfield.RULE:
+        return evidence
+    scores = np.where(np.isnan(ratings.scores), values[ratings.subject], ratings.scores)
+    pooled = ratings.mean(rule.evidence(scheme, scores, parameters, seed))
+    return np.where(np.isnan(pooled) | rule.critical(scheme)[:, None], evidence, pooled)
 
 
 def trial_weights(scheme: Scheme, change: float, seed: int) -> Floats:
@@ -64,47 +95,93 @@ def trial_weights(scheme: Scheme, change: float, seed: int) -> Floats:
 
 
 def assess(
-    scheme: Scheme, values: Floats, rule: Rule[P], parameters: P, seed: int, trials: Floats | None = None
+    scheme: Scheme,
+    values: Floats,
+    rule: Rule[P],
+    parameters: P,
+    seed: int,
+    trials: Floats | None = None,
+    ratings: Ratings | None = None,
 ) -> Assessment:
     """Grade `values` (subjects, indicators). Stability needs `trials`, from `trial_weights`."""
-    grades = len(scheme.grades)
+    grades, ascending = len(scheme.grades), scheme.ascending
     # The two extremes bound a monotone rule exactly. Any other is tried with the gaps in each grade in turn.
     positions = [0.5, grades + 0.5] if rule.monotone else list(range(1, grades + 1))
     gaps = np.asarray(missing_values(scheme, values).any(axis=1))
-    first, *others = (filled(scheme, np.full(values.shape[1], np.nan), position) for position in positions)
+    fillings = [stand_ins(ascending, position) for position in positions]
     size = min(max(_BLOCK // (values.shape[1] * grades), 32), 512)
     parts = []
     for start in range(0, len(values), size):
-        block, gapped = values[start : start + size], gaps[start : start + size]
-        cases = [rule.evidence(scheme, np.where(np.isnan(block), first, block), parameters, seed)]
-        for stand_ins in others if gapped.any() else ():
-            cases.append(cases[0].copy())
-            completed = np.where(np.isnan(block), stand_ins, block)[gapped]
-            cases[-1][gapped] = rule.evidence(scheme, completed, parameters, seed)
-        parts.append(_assess_cases(scheme, cases, rule, parameters, trials))
+        block, rated = values[start : start + size], ratings and ratings.of(start, start + size)
+        cases: list[_Case] = []
+        for filling in fillings if gaps[start : start + size].any() else fillings[:1]:
+            whole = np.where(np.isnan(block), filling, block)
+            # Only gaps that matter vary, so that a subject without any has the same drops in every case.
+            if cases:
+                whole = np.where(gaps[start : start + size, None], whole, cases[0].values)
+            cases.append(_Case(whole, evidence_of(ascending, whole, rated, rule, parameters, seed)))
+        part = _assess_cases(ascending, cases, rule, parameters, trials)
+        parts.append(_flipped(part, grades) if scheme.best_first else part)
     return _joined(parts)
 
 
 def _assess_cases(
-    scheme: Scheme, cases: list[Floats], rule: Rule[P], parameters: P, trials: Floats | None
+    scheme: Scheme, cases: list[_Case], rule: Rule[P], parameters: P, trials: Floats | None
 ) -> Assessment:
-    verdicts = [rule.decide(case, scheme.weights, parameters) for case in cases]
+    critical, last = rule.critical(scheme), len(scheme.grades) - 1
+    limits = [np.where(critical, scheme.own_grades(case.values), last) for case in cases if critical.any()]
+
+    def decide(case: int, members: list[int] | slice) -> Verdicts:
+        evidence, weights, binding = (
+            cases[case].evidence[:, members],
+            scheme.weights[members],
+            critical[members],
+        )
+        found = rule.decide(evidence, weights / weights.sum(), parameters)
+        if not binding.any():
+            return found
+        if rule.monotone:
+            return ordinal.verdicts(np.minimum(found.support, evidence[:, binding].min(axis=1)))
+        return _limited(found, limits[case][:, members].min(axis=1))
+
+    verdicts = [decide(case, slice(None)) for case in range(len(cases))]
     overall = _standing(np.array([v.grade for v in verdicts]), np.array([v.score for v in verdicts]))
-    shape = (len(cases), len(cases[0]), len(scheme.group_nodes))
+    shape = (len(cases), len(overall.grade), len(scheme.group_nodes))
     grades, scores = np.full(shape, UNDECIDED), np.full(shape, np.nan)
     for column, group in enumerate(scheme.group_nodes):
         members = list(group.members)
-        weights = scheme.weights[members]
-        for index, case in enumerate(cases if weights.any() else ()):
-            found = rule.decide(case[:, members], weights / weights.sum(), parameters)
-            grades[index, :, column], scores[index, :, column] = found.grade, found.score
-    stability = np.full(len(cases[0]), np.nan)
+        for case in range(len(cases) if scheme.weights[members].any() else 0):
+            found = decide(case, members)
+            grades[case, :, column], scores[case, :, column] = found.grade, found.score
+    stability = np.full(len(overall.grade), np.nan)
     if rule.pick and trials is not None:
-        kept = [
-            rule.pick(case.transpose(2, 0, 1).copy() @ trials.T) == overall.grade[:, None] for case in cases
-        ]
-        stability = np.where(overall.grade == UNDECIDED, np.nan, np.all(kept, axis=0).mean(axis=1))
+        picks = [rule.pick(case.evidence.transpose(2, 0, 1).copy() @ trials.T) for case in cases]
+        for pick, limit in zip(picks, limits, strict=False):
+            np.minimum(pick, limit.min(axis=1, keepdims=True), out=pick)
+        kept = np.all([pick == overall.grade[:, None] for pick in picks], axis=0)
+        stability = np.where(overall.grade == UNDECIDED, np.nan, kept.mean(axis=1))
     return Assessment(overall, verdicts[0], _standing(grades, scores), stability)
+
+
+def _limited(found: Verdicts, limit: Ints) -> Verdicts:
+    """No grade past the `limit`. That settles a tie if none of the tied grades is under it."""
+    held = found.leaders.argmax(axis=1) >= limit
+    ranks = np.arange(found.leaders.shape[1])
+    leaders = np.where(held[:, None], ranks == limit[:, None], found.leaders)
+    return replace(found, grade=np.where(held, limit, found.grade), leaders=leaders)
+
+
+def _flip(ranks: Ints, grades: int) -> Ints:
+    return np.where(ranks == UNDECIDED, UNDECIDED, grades - 1 - ranks)
+
+
+def _flipped(found: Assessment, grades: int) -> Assessment:
+    old = found.verdicts
+    leaders, support, shares = old.leaders[:, ::-1], old.support[:, ::-1], old.shares[:, ::-1]
+    verdicts = Verdicts(
+        _flip(old.grade, grades), leaders, support, shares, grades + 1 - old.score, old.margin
+    )
+    return Assessment(found.overall.flipped(grades), verdicts, found.profile.flipped(grades), found.stability)
 
 
 def _standing(grades: Ints, scores: Floats) -> Standing:

@@ -18,3 +18,9 @@ def equal_count_cuts(values: Floats, grades: int) -> Floats:
         first, last = gaps[-1] + 1 if gaps else 0, len(distinct) - grades + cut
         gaps.append(first + int(np.abs(below[first:last] - cut * len(values) / grades).argmin()))
     return np.asarray((distinct[gaps] + distinct[np.array(gaps) + 1]) / 2)
+
+
+def group_means(values: Floats, cuts: Floats) -> Floats:
+    """The mean of the values between each pair of rising `cuts`, and beyond the first and the last."""
+    groups = np.searchsorted(cuts, values)
+    return np.asarray(np.bincount(groups, values) / np.bincount(groups))

@@ -27,11 +27,20 @@ class Lift(msgspec.Struct, frozen=True, gc=False):
     together: float | None
 
 
+class FarIndicator(msgspec.Struct, frozen=True, gc=False):
+    """An indicator whose own grade is two or more from its subject's."""
+
+    indicator: str
+    value: float
+    own_grade: str
+
+
 class Explanation(msgspec.Struct, frozen=True):
     """`grade` is None for a tie, for no support, and where missing values leave it open.
 
     With missing values, `score`, `shares`, `support` and `margin` are None, and `lowest`, `highest` and
     `score_range` say what is possible. `rules` holds each rule's grade when they are compared.
+    `limited_by` names the critical indicators that are at the subject's grade, and so keep it from a better one.
     """
 
     name: str
@@ -50,3 +59,5 @@ class Explanation(msgspec.Struct, frozen=True):
     next_grade: str | None
     held_back_by: list[Lift]
     rules: dict[str, str | None]
+    far: list[FarIndicator]
+    limited_by: list[str]

@@ -27,7 +27,7 @@ class HopfieldParameters(Parameters, frozen=True):
 
 def evidence(scheme: Scheme, values: Floats, parameters: HopfieldParameters, seed: int) -> Floats:
     """The starting pattern: +1 at each indicator's own grade and -1 elsewhere."""
-    own = np.column_stack([each.own_grade(values[:, j]) for j, each in enumerate(scheme.indicators)])
+    own = scheme.own_grades(values)
     return np.where(own[..., None] == np.arange(len(scheme.grades)), 1.0, -1.0)
 
 

@@ -1,11 +1,13 @@
 """One indicator, and the scale that its cuts define."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from costgrade.core.arrays import Floats, Ints
 
@@ -13,10 +15,18 @@ Path: TypeAlias = tuple[str, ...]
 Notes: TypeAlias = tuple[tuple[str, str], ...]
 """The user's own remarks on a row of a scheme, as (heading, text), kept so that saving loses nothing."""
 
+EARLIER, UNSAID, LATER = -1, 0, 1
+_HAIR = 1e-9  # of a grade
+
 
 @dataclass(frozen=True)
 class Indicator:
-    """`cuts` run from the lowest grade to the highest, so they fall when smaller is better."""
+    """`cuts` run from the first grade to the last, rising or falling. Two equal cuts skip a grade.
+
+    `sides` says which grade holds a value on each cut. Where it is unsaid the later one does, unless `best_first`.
+    An indicator with a grade in the middle, such as pH, has these bounds below the middle and its `upper` above.
+    One that is judged `in_words` has the grades' numbers for a scale.
+    """
 
     name: str
     cuts: tuple[float, ...]
@@ -28,21 +38,52 @@ class Indicator:
     log: bool = False
     description: str = ""
     notes: Notes = ()
+    critical: bool = False
+    sides: tuple[int, ...] = ()
+    best_first: bool = False
+    upper: "Indicator | None" = None
+    in_words: bool = False
 
-    @property
+    @cached_property
     def rising(self) -> bool:
         stated = [bound for bound in (self.start, *self.cuts, self.end) if bound is not None]
         return stated[-1] > stated[0]
 
     @cached_property
     def edges(self) -> Floats:
-        """The K + 1 ends of the grades on the axis. An open end borrows the width of its neighbour."""
+        """The K + 1 ends of the grades on the axis. An open end borrows the width of the nearest grade."""
         edges = self.to_axis(np.array([self.start, *self.cuts, self.end], dtype=float))
+        widths = [width for width in np.diff(edges) if abs(width) > 0]
         if self.start is None:
-            edges[0] = 2 * edges[1] - edges[2]
+            edges[0] = edges[1] - widths[0]
         if self.end is None:
-            edges[-1] = 2 * edges[-2] - edges[-3]
+            edges[-1] = edges[-2] + widths[-1]
         return edges
+
+    @cached_property
+    def branches(self) -> tuple["Indicator", ...]:
+        """The one-way scales that it is made of, from the smallest values up."""
+        return (replace(self, upper=None), self.upper) if self.upper else (self,)
+
+    @property
+    def middle(self) -> float:
+        """Where two branches meet."""
+        return max(bound for bound in (self.start, *self.cuts, self.end) if bound is not None)
+
+    def flipped(self) -> "Indicator":
+        """The same indicator, for the grades in the opposite order."""
+        return replace(
+            self,
+            cuts=self.cuts[::-1],
+            start=self.end,
+            end=self.start,
+            sides=tuple(-side for side in reversed(self.sides)),
+            best_first=not self.best_first,
+            upper=self.upper and self.upper.flipped(),
+        )
+
+    def directed(self, best_first: bool) -> "Indicator":
+        return replace(self, best_first=best_first, upper=self.upper and self.upper.directed(best_first))
 
     def to_axis(self, values: Floats) -> Floats:
         """The axis is the values themselves or, on a log scale, their logarithms."""
@@ -51,25 +92,69 @@ class Indicator:
     def from_axis(self, points: Floats) -> Floats:
         return np.exp(points) if self.log else points
 
+    def by_branch(self, values: Floats | float, find: Callable[["Indicator"], NDArray[Any]]) -> NDArray[Any]:
+        """What `find` gives on the branch in which each value lies."""
+        lower, upper = map(find, self.branches)
+        above = np.asarray(values > self.middle)
+        return np.where(above.reshape(above.shape + (1,) * (lower.ndim - above.ndim)), upper, lower)
+
     def position(self, values: Floats) -> Floats:
         """Values on a scale where grade g, counted from 1, covers g ± 0.5. The ends are clamped."""
-        sign = 1 if self.rising else -1
-        marks = np.arange(len(self.edges)) + 0.5
-        return np.asarray(np.interp(sign * self.to_axis(values), sign * self.edges, marks))
+        if self.upper:
+            return self.by_branch(values, lambda branch: branch.position(values))
+        found = np.interp(self._sign * self.to_axis(values), self._sign * self.edges, self._marks)
+        # A value on a cut stays inside the grade that holds it.
+        own = self.own_grade(values)
+        return np.asarray(np.clip(found, own + 0.5, own + 1.5 - _HAIR * (own < len(self.cuts))))
 
-    def value_at(self, positions: Floats) -> Floats:
-        return self.from_axis(np.interp(positions, np.arange(len(self.edges)) + 0.5, self.edges))
+    def value_at(self, positions: Floats, near: Floats | float = math.nan) -> Floats:
+        """The first value that reaches each position, on the same branch as `near`."""
+        if self.upper:
+            return self.by_branch(near, lambda branch: branch.value_at(positions))
+        values = self._sign * self.from_axis(np.interp(positions, self._marks, self.edges))
+        passed = np.searchsorted(self._marks[1:-1], positions + _HAIR / 10, side="right")
+        return np.asarray(self._sign * np.maximum(values, np.append(-np.inf, self._thresholds)[passed]))
+
+    def stand_in(self, position: float) -> float:
+        """A value for a gap. At the very start of the scale it is in the first grade, however narrow that is."""
+        value = float(self.value_at(np.array([position]))[0])
+        if position > 0.5:
+            return value
+        return self._sign * min(self._sign * value, math.nextafter(self._thresholds[0], -math.inf))
 
     def own_grade(self, values: Floats) -> Ints:
-        """The plain look-up, counted from 0, with -1 for a missing value. A cut is in the higher grade."""
-        sign = 1 if self.rising else -1
-        found = np.searchsorted(sign * np.array(self.cuts), sign * values, side="right")
+        """The plain look-up, counted from 0, with -1 for a missing value."""
+        if self.upper:
+            return self.by_branch(values, lambda branch: branch.own_grade(values))
+        found = np.searchsorted(self._thresholds, self._sign * values, side="right")
         return np.where(np.isnan(values), -1, found)
 
     def round_better(self, value: float) -> float:
         """A target in few digits, rounded so that whoever meets it also meets the exact one."""
+        if self.upper:
+            return self.branches[value > self.middle].round_better(value)
+        if self.best_first:
+            return self.flipped().round_better(value)
         here = self.position(np.array([value]))[0]
         low, high = self.value_at(np.array([here - 0.01, here + 0.01]))
         decimals = -math.floor(math.log10(abs(high - low) or 1.0))
-        steps = round(value * 10.0**decimals, 11)
-        return float(round((math.ceil if self.rising else math.floor)(steps) / 10.0**decimals, decimals))
+        steps = math.ceil(round(self._sign * value * 10.0**decimals, 11))
+        targets = np.array(
+            [round(self._sign * each / 10.0**decimals, decimals) for each in (steps, steps + 1)]
+        )
+        return float(targets[int(self.position(targets)[0] < here - _HAIR / 2)])
+
+    @property
+    def _sign(self) -> int:
+        return 1 if self.rising else -1
+
+    @cached_property
+    def _marks(self) -> Floats:
+        return np.arange(len(self.cuts) + 2) + 0.5
+
+    @cached_property
+    def _thresholds(self) -> Floats:
+        """The least value in each grade after the first, with signs that make them rise."""
+        cuts, sides = self._sign * np.array(self.cuts, dtype=float), np.array(self.sides or UNSAID)
+        earlier = (sides == EARLIER) | ((sides == UNSAID) & self.best_first)
+        return np.asarray(np.maximum.accumulate(np.where(earlier, np.nextafter(cuts, np.inf), cuts)), float)

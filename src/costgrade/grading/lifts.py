@@ -1,4 +1,4 @@
-"""What holds each subject back under the ordinal rule, and what would lift it by one grade."""
+"""What holds each subject back under a monotone rule, and what would lift it by one grade."""
 
 from dataclasses import dataclass
 
@@ -6,24 +6,25 @@ import numpy as np
 
 from costgrade.core.arrays import Bools, Floats, Ints
 from costgrade.grading import quadrature
-from costgrade.grading.assess import Assessment
-from costgrade.grading.ordinal import MAJORITY, OrdinalParameters, positions
-from costgrade.grading.rule import UNDECIDED
+from costgrade.grading.assess import evidence_of, stand_ins
+from costgrade.grading.ordinal import MAJORITY, OrdinalParameters
+from costgrade.grading.rule import UNDECIDED, Rule, weigh
 from costgrade.grading.scheme import Scheme
+from costgrade.grading.subjects import Ratings
 
 
 @dataclass(frozen=True, eq=False)
 class Lifts:
     """Arrays of (subjects, indicators), for the indicators that fall short of the subject's next grade.
 
-    `gain` is the support that an indicator would add on reaching the middle of that grade, and is 0 for
-    the rest. `alone` is the value at which it lifts the subject by itself, or NaN if none does.
-    `together` marks the fewest that lift the subject when all of them reach that middle.
+    `gain` is the support that an indicator would add on reaching the middle of that grade, and 1 more if it is
+    critical; it is 0 for the rest. `alone` is the value at which it lifts the subject by itself. `together` is that
+    middle, for the fewest that lift the subject when all of them reach it. Both are NaN elsewhere.
     """
 
     gain: Floats
     alone: Floats
-    together: Bools
+    together: Floats
 
     def ranked(self, row: int) -> Ints:
         """The indicators that hold one subject back, the greatest gain first."""
@@ -31,35 +32,45 @@ class Lifts:
 
 
 def find_lifts(
-    scheme: Scheme, values: Floats, assessment: Assessment, parameters: OrdinalParameters
+    scheme: Scheme,
+    values: Floats,
+    ratings: Ratings | None,
+    grade: Ints,
+    rule: Rule[OrdinalParameters],
+    parameters: OrdinalParameters,
 ) -> Lifts:
-    """Missing values stay at their worst, so a lift holds whatever they turn out to be."""
-    grades, blur = len(scheme.grades), parameters.blur
-    grade = assessment.overall.grade
+    """For a scheme with its best grade last. Missing values stay at their worst, so a lift holds whatever they are."""
+    grades, blur, gaps = len(scheme.grades), parameters.blur, np.isnan(values)
     can_rise = (grade != UNDECIDED) & (grade < grades - 1)
-    following = np.where(can_rise, grade + 1, 1)
-    support = assessment.verdicts.support[np.arange(len(grade)), following]
-    past_cut = positions(scheme, values) - (following[:, None] + 0.5)
-    short = (past_cut < 0) & (scheme.weights > 0) & can_rise[:, None]
+    following, subjects = np.where(can_rise, grade + 1, 1), np.arange(len(grade))
+    evidence = evidence_of(
+        scheme, np.where(gaps, stand_ins(scheme, 0.5), values), ratings, rule, parameters, 0
+    )
+    reach, support = evidence[subjects, :, following], weigh(evidence, scheme.weights)[subjects, following]
+    short = (reach < MAJORITY) & scheme.counting & can_rise[:, None]
+    blocking = short & rule.critical(scheme)
+    short &= ~gaps & ~(blocking & gaps).any(axis=1, keepdims=True)
+    added = np.where(short, scheme.weights * (quadrature.share_below(np.array([0.5]), *blur) - reach), 0)
 
-    rows, columns = np.nonzero(short)
-    weights, reach = scheme.weights[columns], quadrature.share_below(past_cut[short], *blur)
-    gain = np.zeros(values.shape)
-    gain[short] = weights * (quadrature.share_below(np.array([0.5]), *blur) - reach)
-
-    needed = reach + (0.5 - support[rows]) / weights
-    at_best = quadrature.share_below(np.arange(grades, 0.0, -1), *blur)[following[rows]]
-    enough = needed <= at_best
-    rows, columns = rows[enough], columns[enough]
+    lacking = np.broadcast_to(0.5 - support[:, None], reach.shape)
+    needed = reach + np.divide(lacking, scheme.weights, out=np.sign(lacking), where=scheme.weights > 0)
+    needed = np.where(blocking, np.maximum(needed, 0.5), needed)
+    at_best = quadrature.share_below(np.arange(grades, 0.0, -1), *blur)[following, None]
+    enough = short & (needed <= at_best) & (blocking.sum(axis=1, keepdims=True) == blocking)
     alone = np.full(values.shape, np.nan)
-    alone[rows, columns] = following[rows] + 0.5 + quadrature.offset_below(needed[enough], *blur, grades - 1)
+    alone[enough] = following[np.nonzero(enough)[0]] + 0.5 + quadrature.offset_below(needed[enough], *blur)
+
+    gain = added + (blocking & short)
+    chosen = _fewest(gain, added, MAJORITY - support, blocking.sum(axis=1))
+    together = np.where(chosen, following[:, None] + 1.0, np.nan)
     for column, indicator in enumerate(scheme.indicators):
-        alone[:, column] = indicator.value_at(alone[:, column])
-    return Lifts(gain, alone, _fewest(gain, MAJORITY - support))
+        for targets in (alone, together):
+            targets[:, column] = indicator.value_at(targets[:, column], values[:, column])
+    return Lifts(gain, alone, together)
 
 
-def _fewest(gain: Floats, shortfall: Floats) -> Bools:
+def _fewest(gain: Floats, added: Floats, shortfall: Floats, least: Ints) -> Bools:
     order = np.argsort(-gain, axis=1, kind="stable")
-    reached = np.take_along_axis(gain, order, axis=1).cumsum(axis=1) >= shortfall[:, None]
-    count = np.where(reached.any(axis=1), reached.argmax(axis=1) + 1, 0)
+    reached = np.take_along_axis(added, order, axis=1).cumsum(axis=1) >= shortfall[:, None]
+    count = np.where(reached.any(axis=1), np.maximum(reached.argmax(axis=1) + 1, least), 0)
     return np.asarray((np.argsort(order, axis=1) < count[:, None]) & (gain > 0))

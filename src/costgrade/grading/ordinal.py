@@ -1,4 +1,4 @@
-"""The default rule: the highest grade that at least half of the weight reaches.
+"""The default rule: the best grade that at least half of the weight reaches.
 
 It is a majority sorting rule whose cuts are blurred by the grade clouds. Every step rises with every
 indicator, so improving one never lowers the grade.
@@ -27,23 +27,22 @@ class OrdinalParameters(Parameters, frozen=True):
         return 1 / self.divisor, self.he_ratio / self.divisor
 
 
-def positions(scheme: Scheme, values: Floats) -> Floats:
-    return np.column_stack([each.position(values[:, j]) for j, each in enumerate(scheme.indicators)])
-
-
 def evidence(scheme: Scheme, values: Floats, parameters: OrdinalParameters, seed: int) -> Floats:
     """How far each value reaches each grade or a better one. All reach the lowest."""
-    past_cuts = positions(scheme, values)[..., None] - (np.arange(1, len(scheme.grades)) + 0.5)
+    past_cuts = scheme.positions(values)[..., None] - (np.arange(1, len(scheme.grades)) + 0.5)
     reach = quadrature.share_below(past_cuts, *parameters.blur)
     return np.concatenate([np.ones((*values.shape, 1)), reach], axis=2)
 
 
 def pick(support: Floats) -> Ints:
-    return np.asarray((support[1:] >= MAJORITY).sum(axis=0))
+    return np.asarray((support[1:] >= MAJORITY).sum(axis=0, dtype=np.int8), dtype=np.intp)
 
 
 def decide(reach: Floats, weights: Floats, parameters: OrdinalParameters) -> Verdicts:
-    support = weigh(reach, weights)
+    return verdicts(weigh(reach, weights))
+
+
+def verdicts(support: Floats) -> Verdicts:
     grade = pick(support.T)
     return Verdicts(
         grade=grade,
@@ -57,10 +56,21 @@ def decide(reach: Floats, weights: Floats, parameters: OrdinalParameters) -> Ver
 
 RULE = Rule(
     "ordinal",
-    "the highest grade that at least half of the weight reaches",
+    "the furthest grade that at least half of the weight reaches",
     OrdinalParameters,
     evidence,
     decide,
     pick,
     monotone=True,
+)
+
+WORST = Rule(
+    "worst",
+    "the grade of the worst indicator, whatever its weight",
+    OrdinalParameters,
+    evidence,
+    decide,
+    None,
+    monotone=True,
+    all_critical=True,
 )

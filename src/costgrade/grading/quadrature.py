@@ -3,6 +3,8 @@
 The sums run node by node, so that no value's result depends on which others are in the array.
 """
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.polynomial.hermite_e import hermegauss
 
@@ -29,22 +31,39 @@ def mean_certainty(offset: Floats, en: Floats | float, he: Floats | float) -> Fl
     return total
 
 
-def share_below(offset: Floats, en: float, he: float) -> Floats:
-    """E[Φ(offset / |s|)]: the share of a cloud's drops that lie below Ex + offset."""
+_STEPS, _REACH = 2048, 12  # of the table of shares: points to each En, and En on either side
+
+
+@lru_cache(maxsize=8)
+def _share_table(he_ratio: float) -> tuple[Floats, Floats]:
+    """Shares at even steps, and the rise to the next. Straight lines between them are right to 1e-8."""
     from scipy.special import ndtr
 
-    total = np.zeros(offset.shape)
+    offsets = np.arange(-_REACH * _STEPS, 0) / _STEPS
+    lower = np.zeros(offsets.shape)
     for node, weight in zip(_NODES, _WEIGHTS, strict=True):
-        total += weight * ndtr(offset / abs(en + he * node))
-    return total
+        lower += weight * ndtr(offsets / abs(1 + he_ratio * node))
+    shares = np.concatenate([lower, [0.5], 1 - lower[::-1]])
+    return shares, np.diff(shares, append=shares[-1])
 
 
-def offset_below(share: Floats, en: float, he: float, most: float) -> Floats:
-    """The inverse of `share_below`, for offsets from -`most` to `most`."""
-    grid = np.linspace(-most, most, 2001)
-    table = np.maximum.accumulate(share_below(grid, en, he))
-    offset = np.interp(share, table, grid)
-    slope = np.maximum(np.interp(offset, grid, np.gradient(table, grid)), 1e-9)
-    for _ in range(3):  # Newton's steps, from a start that is already right to five digits
-        offset += (share - share_below(offset, en, he)) / slope
-    return np.clip(offset, -most, most)
+def _table_steps(offset: Floats, en: float) -> Floats:
+    return np.clip(offset * (_STEPS / en) + _REACH * _STEPS, 0, 2 * _REACH * _STEPS)
+
+
+def share_below(offset: Floats, en: float, he: float) -> Floats:
+    """E[Φ(offset / |s|)]: the share of a cloud's drops that lie below Ex + offset."""
+    (shares, rises), steps = _share_table(he / en), _table_steps(offset, en)
+    whole = steps.astype(np.intp)
+    return np.asarray(shares.take(whole) + (steps - whole) * rises.take(whole))
+
+
+def density(offset: Floats, en: float, he: float) -> Floats:
+    """The slope of `share_below`."""
+    return _share_table(he / en)[1].take(_table_steps(offset, en).astype(np.intp)) * (_STEPS / en)
+
+
+def offset_below(share: Floats, en: float, he: float) -> Floats:
+    """The inverse of `share_below`."""
+    shares = _share_table(he / en)[0]
+    return np.asarray(np.interp(share, shares, np.linspace(-_REACH * en, _REACH * en, len(shares))))

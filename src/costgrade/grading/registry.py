@@ -7,7 +7,7 @@ from costgrade.core.text import listing
 from costgrade.grading import hopfield, max_certainty, ordinal
 from costgrade.grading.rule import Rule
 
-_ALL: tuple[Rule[Any], ...] = (ordinal.RULE, max_certainty.RULE, hopfield.RULE)
+_ALL: tuple[Rule[Any], ...] = (ordinal.RULE, max_certainty.RULE, hopfield.RULE, ordinal.WORST)
 RULES = {rule.name: rule for rule in _ALL}
 DEFAULT_RULE = ordinal.RULE.name
 

@@ -45,7 +45,8 @@ class Rule(Generic[P]):
     `evidence` takes the scheme, values (subjects, indicators) and a seed, and gives what each value says
     for each grade: (subjects, indicators, grades). `decide` takes that and the indicators' shares.
     `pick` gives just the grade from the weighted sum of the evidence (grades, ...); a rule that
-    ignores weights has none. A `monotone` rule never lowers a grade when a value improves.
+    ignores weights has none. A `monotone` rule never worsens a grade when a value improves, and its evidence
+    is how far a value reaches each grade. All take the scheme with its best grade last.
     """
 
     name: str
@@ -55,6 +56,11 @@ class Rule(Generic[P]):
     decide: Callable[[Floats, Floats, P], Verdicts]
     pick: Callable[[Floats], Ints] | None
     monotone: bool = False
+    all_critical: bool = False
+
+    def critical(self, scheme: Scheme) -> Bools:
+        """The indicators whose own grade no subject may pass."""
+        return scheme.counting if self.all_critical else scheme.critical
 
 
 def weigh(evidence: Floats, weights: Floats) -> Floats:

@@ -8,10 +8,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from costgrade.core.arrays import Floats
+from costgrade.core.arrays import Bools, Floats, Ints
 from costgrade.core.errors import CostgradeError
+from costgrade.core.options import option
 from costgrade.core.place import Place
-from costgrade.core.text import listing
+from costgrade.core.text import listing, match_name
 from costgrade.grading.indicator import Indicator, Notes, Path
 from costgrade.grading.origin import Origin
 
@@ -57,16 +58,76 @@ class Node:
 
 @dataclass(frozen=True)
 class Scheme:
-    """Grades run from lowest to highest. Weights are relative among siblings."""
+    """Weights are relative among siblings.
+
+    `best` names the first grade or the last, and is set by `with_best`. Without it, the rules work towards the last.
+    """
 
     grades: tuple[Grade, ...]
     indicators: tuple[Indicator, ...]
     groups: tuple[Group, ...] = ()
     origin: Origin = field(default_factory=Origin, compare=False)
+    best: str | None = None
 
     @cached_property
     def grade_names(self) -> tuple[str, ...]:
         return tuple(grade.name for grade in self.grades)
+
+    @property
+    def best_first(self) -> bool:
+        return self.best == self.grades[0].name
+
+    @cached_property
+    def ascending(self) -> "Scheme":
+        """The scheme with its best grade last, which is how the rules take it."""
+        return self.flipped() if self.best_first else self
+
+    def flipped(self) -> "Scheme":
+        indicators = tuple(each.flipped() for each in self.indicators)
+        return replace(self, grades=self.grades[::-1], indicators=indicators)
+
+    def with_best(self, grade: str | None) -> "Scheme":
+        """A copy whose best grade is the one named, which must be at one end. None changes nothing."""
+        if grade is None:
+            return self
+        first, *_, last = self.grade_names
+        best = match_name(str(grade), self.grade_names)
+        if best not in (first, last):
+            problem = f"'{grade}' is not the first grade or the last, so it cannot be the best."
+            raise CostgradeError("bad-best", problem, f"Name {first} or {last}.")
+        return replace(
+            self, best=best, indicators=tuple(each.directed(best == first) for each in self.indicators)
+        )
+
+    def require_best(self, what: str) -> None:
+        if self.best is None:
+            first, *_, last = self.grade_names
+            raise CostgradeError(
+                "no-direction",
+                f"{what} needs to know which end of the scale is best.",
+                f"Give {option('best', first)} or {option('best', last)}, or put that grade in a column "
+                "of the scheme headed best.",
+            )
+
+    def merit(self, grades: Ints) -> Ints:
+        """Grades counted from the worst, or back again. A negative one is no grade, and stays as it is."""
+        return np.where(grades < 0, grades, len(self.grades) - 1 - grades) if self.best_first else grades
+
+    def own_grades(self, values: Floats) -> Ints:
+        """Each value's plain look-up: (subjects, indicators)."""
+        return np.column_stack([each.own_grade(values[:, j]) for j, each in enumerate(self.indicators)])
+
+    def positions(self, values: Floats) -> Floats:
+        return np.column_stack([each.position(values[:, j]) for j, each in enumerate(self.indicators)])
+
+    @cached_property
+    def critical(self) -> Bools:
+        return np.array([each.critical for each in self.indicators])
+
+    @cached_property
+    def counting(self) -> Bools:
+        """The indicators on which a grade can depend."""
+        return (self.weights > 0) | self.critical
 
     @property
     def cut_headings(self) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from costgrade.core.arrays import Floats
+from costgrade.core.arrays import Floats, Ints
 from costgrade.core.errors import CostgradeError
 from costgrade.core.place import Place
 from costgrade.core.text import listing
@@ -15,10 +15,48 @@ from costgrade.grading.scheme import Scheme
 
 
 @dataclass(frozen=True, eq=False)
+class Ratings:
+    """Several raters' scores: (ratings, indicators), NaN where one gave none.
+
+    `subject` is each rating's row among the subjects, in rising order. Every subject has at least one.
+    """
+
+    scores: Floats
+    subject: Ints
+
+    def of(self, start: int, stop: int) -> "Ratings":
+        """Those of a run of subjects, counted from its start."""
+        first, last = np.searchsorted(self.subject, [start, stop])
+        return Ratings(self.scores[first:last], self.subject[first:last] - start)
+
+    def take(self, rows: Ints) -> "Ratings":
+        """Those of some subjects, whose `rows` rise."""
+        kept = np.isin(self.subject, rows)
+        return Ratings(self.scores[kept], np.searchsorted(rows, self.subject[kept]))
+
+    def mean(self, each: Floats) -> Floats:
+        """Each subject's mean of a figure for each score (ratings, indicators, ...). NaN where it has no score."""
+        given = ~np.isnan(self.scores).reshape(self.scores.shape + (1,) * (each.ndim - 2))
+        starts = np.flatnonzero(np.diff(self.subject, prepend=-1))
+        counts = np.add.reduceat(given.astype(float), starts)
+        return np.asarray(
+            np.add.reduceat(np.where(given, each, 0), starts) / np.where(counts, counts, np.nan)
+        )
+
+    def mean_scores(self) -> Floats:
+        """Kept between the raters' own, so that rounding cannot move a score on which they agree off a cut."""
+        starts = np.flatnonzero(np.diff(self.subject, prepend=-1))
+        least, most = (extreme.reduceat(self.scores, starts) for extreme in (np.fmin, np.fmax))
+        return np.asarray(np.clip(self.mean(self.scores), least, most))
+
+
+@dataclass(frozen=True, eq=False)
 class Subjects:
     """`values` is (subjects, indicators), NaN where missing.
 
-    From a file, `rows` holds each subject's place and `columns` each indicator's header cell.
+    From a file, `rows` holds each subject's place and `columns` each indicator's header cell. With `ratings`,
+    the values are their means. `known` is (subjects, 2): the first and last grade that each is known to have, or -1.
+    `worded` names the indicators for which some cell gave a grade's name.
     """
 
     names: tuple[str, ...]
@@ -27,6 +65,9 @@ class Subjects:
     origin: Origin = field(default_factory=Origin)
     rows: tuple[Place, ...] = ()
     columns: Mapping[str, Place] = field(default_factory=dict)
+    ratings: Ratings | None = None
+    known: Ints | None = None
+    worded: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         values = np.array(self.values, dtype=float)
@@ -53,11 +94,20 @@ class Subjects:
 
     def values_for(self, scheme: Scheme) -> Floats:
         """The values in the scheme's order. An indicator that the subjects lack is missing throughout."""
-        values = np.full((len(self), len(scheme.indicators)), np.nan)
-        for column, indicator in enumerate(scheme.indicators):
-            if indicator.name in self.indicators:
-                values[:, column] = self.values[:, self.indicators.index(indicator.name)]
-        return values
+        return self._in_order(self.values, scheme)
+
+    def ratings_for(self, scheme: Scheme) -> Ratings | None:
+        return self.ratings and Ratings(self._in_order(self.ratings.scores, scheme), self.ratings.subject)
+
+    def _in_order(self, values: Floats, scheme: Scheme) -> Floats:
+        names = tuple(each.name for each in scheme.indicators)
+        if names == self.indicators:
+            return values
+        ordered = np.full((len(values), len(names)), np.nan)
+        for column, name in enumerate(names):
+            if name in self.indicators:
+                ordered[:, column] = values[:, self.indicators.index(name)]
+        return ordered
 
     def with_values(self, subject: int | str, changes: Mapping[str, float | None]) -> "Subjects":
         """A copy with some of one subject's values changed. None makes a value missing."""
@@ -69,4 +119,8 @@ class Subjects:
             if value is not None and math.isinf(value):
                 raise CostgradeError("bad-value", f"{name} is {value}.", "Give a finite number.")
             values[row, self.indicators.index(name)] = np.nan if value is None else value
-        return replace(self, values=values)
+        if self.ratings is None:
+            return replace(self, values=values)
+        scores, changed = self.ratings.scores.copy(), list(map(self.indicators.index, changes))
+        scores[np.ix_(self.ratings.subject == row, changed)] = values[row, changed]
+        return replace(self, values=values, ratings=Ratings(scores, self.ratings.subject))

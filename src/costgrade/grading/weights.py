@@ -1,4 +1,4 @@
-"""Weights from a panel's ratings and from the spread of data."""
+"""Weights from a panel's ratings and from the spread of data, and their combination."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -44,10 +44,38 @@ def consensus(ratings: Mapping[str, Cloud]) -> Consensus:
     )
 
 
-def entropy(values: Floats, *, rising: bool = True) -> float:
+def entropy(merit: Floats) -> float:
     """How evenly one indicator's merit is spread over the subjects, from 0 to 1. A constant gives 1."""
-    merit = values - values.min() if rising else values.max() - values
+    merit = merit - merit.min()
     if not merit.any():
         return 1.0
     shares = merit[merit > 0] / merit.sum()
-    return float(-(shares * np.log(shares)).sum() / np.log(len(values))) + 0.0
+    return float(-(shares * np.log(shares)).sum() / np.log(len(merit))) + 0.0
+
+
+def critic(merit: Floats) -> Floats:
+    """Each column's contrast times its conflict with the others (Diakoulaki, Mavrotas and Papayannakis, 1995).
+
+    A correlation is over the subjects that have both values. Where nothing conflicts, contrast alone counts.
+    """
+    least, span = np.nanmin(merit, axis=0), np.nanmax(merit, axis=0) - np.nanmin(merit, axis=0)
+    scaled = (merit - least) / np.where(span > 0, span, 1)
+    known, filled = (~np.isnan(scaled)).astype(float), np.nan_to_num(scaled)
+    pairs, sums = np.maximum(known.T @ known, 1), filled.T @ known
+    variance = np.square(filled).T @ known - sums**2 / pairs
+    scale = np.sqrt(np.maximum(variance, 0) * np.maximum(variance.T, 0))
+    correlation = (filled.T @ filled - sums * sums.T / pairs) / np.where(scale > 1e-12, scale, np.inf)
+    conflict = (1 - correlation)[:, span > 0].sum(axis=1)
+    contrast = np.nanstd(scaled, axis=0, ddof=1)
+    return np.asarray(contrast * conflict if conflict[span > 0].max(initial=0) > 1e-9 else contrast)
+
+
+def game_coefficients(sources: Floats) -> Floats:
+    """The solution a of W Wᵀ a = diag(W Wᵀ), for weight vectors in the rows of W. Equal rows share equally."""
+    products = sources @ sources.T
+    return np.asarray(np.linalg.lstsq(products, np.diag(products), rcond=1e-12)[0])
+
+
+def game_shares(coefficients: Floats) -> Floats:
+    """Each source's share. A negative coefficient counts by its size, so that no weight can be negative."""
+    return np.asarray(np.abs(coefficients) / np.abs(coefficients).sum())

@@ -13,22 +13,23 @@ from costgrade.core.options import option
 from costgrade.core.place import Place
 from costgrade.core.progress import Progress
 from costgrade.core.text import key, listing, pluralise
-from costgrade.grading.boundaries import equal_count_cuts
+from costgrade.grading.boundaries import equal_count_cuts, group_means
 from costgrade.grading.indicator import Indicator
 from costgrade.grading.scheme import MOST_GRADES, Grade, Scheme
 from costgrade.io.files import InputFile
 from costgrade.io.layout.reader import Source, read_table
 from costgrade.io.layout.table import Table
 from costgrade.io.meaning.grading_sheets import origin_of
+from costgrade.io.meaning.readings import read_indicator, written_unit
 from costgrade.io.meaning.scheme_columns import holds_scheme
 from costgrade.io.meaning.subjects import (
-    checked_numbers,
     could_be_indicator,
-    in_units_of,
     indicator_headers,
     naming_header,
 )
+from costgrade.studies.grade_result import cuts_document
 from costgrade.studies.grading_options import (
+    Best,
     NotIndicators,
     SchemeSheet,
     open_scheme,
@@ -44,6 +45,7 @@ from costgrade.studies.request import (
 from costgrade.studies.result import Result
 
 DEFAULT_GRADES = 5
+METHODS = ("counts", "means")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,21 +54,16 @@ class BoundariesResult(Result):
 
     scheme: Scheme
     counts: Mapping[str, tuple[int, ...]]
+    method: str
     illustrative: bool
 
     def _content(self) -> dict[str, object]:
         return {
             "illustrative": self.illustrative,
             "grades": self.scheme.grade_names,
+            "best": self.scheme.best,
             "boundaries": [
-                {
-                    "indicator": each.name,
-                    "rising": each.rising,
-                    "start": each.start,
-                    "cuts": each.cuts,
-                    "end": each.end,
-                    "counts": self.counts.get(each.name),
-                }
+                {**cuts_document(each), "counts": self.counts.get(each.name)}
                 for each in self.scheme.indicators
             ],
         }
@@ -80,9 +77,14 @@ class BoundariesRequest(Request[BoundariesResult], frozen=True, kw_only=True):
     ]
     grades: Annotated[
         int | tuple[str, ...] | None,
-        Option(f"How many grades, or their names, lowest first; by default {DEFAULT_GRADES}.", "N|A,B,C"),
+        Option(f"How many grades, or their names in order; by default {DEFAULT_GRADES}.", "N|A,B,C"),
     ] = None
     falling: Annotated[tuple[str, ...], Option("Columns in which smaller is better.", "COLUMN")] = ()
+    cuts: Annotated[
+        str,
+        Option("Cut between groups of equal count, or start each grade at its group's mean.", None, METHODS),
+    ] = METHODS[0]
+    best: Best = None
     scheme: Annotated[
         InputFile | None, Option("A scheme to keep, with new boundaries.", "FILE", read=scheme_input)
     ] = None
@@ -97,12 +99,14 @@ class BoundariesRequest(Request[BoundariesResult], frozen=True, kw_only=True):
             raise CostgradeError(
                 "bad-option", problem, f"Leave out {option('grades')} and {option('falling')}, or the scheme."
             )
-        base = None if scheme is None else open_scheme(scheme, self.scheme_sheet)
+        if self.cuts not in METHODS:
+            raise CostgradeError("bad-option", f"{option('cuts')} is '{self.cuts}'.", "Give counts or means.")
+        base = None if scheme is None else open_scheme(scheme, self.scheme_sheet, self.best)
         table = read_table(self.observed, sheet=self.sheet, suits=lambda table: _holds_values(table, base))
         ignored = {table.require(name) for name in self.ignore}
         if base is None:
             base, columns = _new_scheme(
-                table, _grade_names(grades), {table.require(name) for name in falling}, ignored
+                table, _grade_names(grades), {table.require(name) for name in falling}, ignored, self.best
             )
         else:
             columns = _known_columns(table, base, ignored)
@@ -112,11 +116,12 @@ class BoundariesRequest(Request[BoundariesResult], frozen=True, kw_only=True):
                 "no-indicators", "No column holds an indicator's values.", remedy, table.place()
             )
         indicators, counts = list(base.indicators), {}
-        for index, old in enumerate(base.indicators):
+        for index, old in enumerate(base.ascending.indicators):
             if old.name in columns:
                 header, values = columns[old.name]
                 values = values[~np.isnan(values)]
-                indicators[index] = new = _recut(old, values, len(base.grades), table.place(header=header))
+                new = _recut(old, values, len(base.grades), self.cuts, table.place(header=header))
+                indicators[index] = new = new.flipped() if base.best_first else new
                 counts[new.name] = tuple(
                     np.bincount(new.own_grade(values), minlength=len(base.grades)).tolist()
                 )
@@ -125,10 +130,11 @@ class BoundariesRequest(Request[BoundariesResult], frozen=True, kw_only=True):
         return BoundariesResult(
             scheme=replace(base, indicators=tuple(indicators), origin=origin.passed_on(self.paths)),
             counts=counts,
+            method=self.cuts,
             illustrative=origin.illustrative,
             notices=(
                 *origin.all_notices,
-                *_notices(base, counts, [h for h in table.headers if h not in used]),
+                *_notices(base, counts, self.cuts, [h for h in table.headers if h not in used]),
             ),
             inputs=origin.inputs,
         )
@@ -167,15 +173,16 @@ def _grade_names(grades: int | Sequence[str] | None) -> list[str]:
     names = [" ".join(name.split()) for name in grades]
     if len(set(map(key, names))) < len(names) or not all(names) or any("|" in name for name in names):
         problem = "Each grade needs a name of its own, without '|'."
-        raise CostgradeError("bad-grades", problem, "List them lowest first, as in poor,fair,good.")
+        raise CostgradeError("bad-grades", problem, "List them in order, as in poor,fair,good.")
     return names
 
 
 def _new_scheme(
-    table: Table, grades: Sequence[str], falling: Collection[str], ignored: Collection[str]
+    table: Table, grades: Sequence[str], falling: Collection[str], ignored: Collection[str], best: str | None
 ) -> tuple[Scheme, dict[str, tuple[str, Floats]]]:
     """A flat scheme whose cuts give only each indicator's direction, and the columns to cut."""
     naming = naming_header(table, ignored)
+    scheme = Scheme(tuple(map(Grade, grades)), ()).with_best(best)
     indicators, columns = [], {}
     for header in table.headers:
         if (
@@ -183,24 +190,23 @@ def _new_scheme(
             and header not in ignored
             and (header in falling or could_be_indicator(table, header))
         ):
-            numbers = checked_numbers(table, header)
-            unit = numbers.unit or table.columns[header].unit
-            indicator = Indicator(header, (1.0, 0.0) if header in falling else (0.0, 1.0), unit=unit)
-            indicators.append(indicator)
-            columns[header] = header, in_units_of(indicator, table, header)
-    return Scheme(tuple(map(Grade, grades)), tuple(indicators)), columns
+            cuts = (1.0, 0.0) if header in falling else (0.0, 1.0)
+            indicator = Indicator(header, cuts, unit=written_unit(table, header))
+            indicators.append(indicator.flipped() if scheme.best_first else indicator)
+            columns[header] = header, read_indicator(indicator, table, header).values
+    return replace(scheme, indicators=tuple(indicators)), columns
 
 
 def _known_columns(table: Table, scheme: Scheme, ignored: Collection[str]) -> dict[str, tuple[str, Floats]]:
     headers = indicator_headers(table, scheme)
     return {
-        each.name: (header, in_units_of(each, table, header))
+        each.name: (header, read_indicator(each, table, header).values)
         for each in scheme.indicators
-        if (header := headers.get(each.name)) and header not in ignored
+        if (header := headers.get(each.name)) and header not in ignored and not (each.upper or each.in_words)
     }
 
 
-def _recut(indicator: Indicator, values: Floats, grades: int, place: Place) -> Indicator:
+def _recut(indicator: Indicator, values: Floats, grades: int, method: str, place: Place) -> Indicator:
     """The observed extremes shape the end grades. A spreadsheet holds 15 digits, so the cuts have no more."""
     # Values that differ only by rounding error are one value, with no room for a cut between them.
     rounded = np.array([float(f"{value:.12g}") for value in values])
@@ -214,21 +220,35 @@ def _recut(indicator: Indicator, values: Floats, grades: int, place: Place) -> I
     if indicator.log and values.min() <= 0:
         problem = f"{indicator.name} has a log scale, which cannot hold {values.min():g}."
         raise CostgradeError("bad-value", problem, "Correct the value, or use a linear scale.", place)
-    bounds = [values.min(), *equal_count_cuts(rounded, grades), values.max()][
-        :: 1 if indicator.rising else -1
-    ]
+    sign = 1 if indicator.rising else -1
+    between = equal_count_cuts(rounded, grades)
+    bounds = [values.min(), *between, values.max()][::sign]
+    if method == "means":
+        bounds[:-1] = group_means(rounded, between)[::sign]
     start, *cuts, end = (float(f"{bound:.15g}") for bound in bounds)
-    return replace(indicator, start=start, cuts=tuple(cuts), end=end)
+    # A last group of equal values would leave its grade no width.
+    wide = abs(end - cuts[-1]) > 1e-11 * abs(end)
+    return replace(indicator, start=start, cuts=tuple(cuts), end=end if wide else None, sides=())
 
 
-def _notices(scheme: Scheme, counts: Mapping[str, tuple[int, ...]], unused: Sequence[str]) -> list[Notice]:
+def _notices(
+    scheme: Scheme, counts: Mapping[str, tuple[int, ...]], method: str, unused: Sequence[str]
+) -> list[Notice]:
     notices = []
     if unused:
         message = f"Left out, as not being indicators: {listing(map(repr, unused))}."
         notices.append(Notice("columns-left-out", message, "note"))
     if kept := [each.name for each in scheme.indicators if each.name not in counts]:
-        notices.append(Notice("cuts-kept", f"With no values for {listing(kept)}, the old cuts are kept."))
-    if uneven := [name for name, found in counts.items() if max(found) - min(found) > 1]:
+        notices.append(
+            Notice(
+                "cuts-kept",
+                f"The old cuts are kept for {listing(kept)}. "
+                "New ones need a column of values, on a scale that runs one way.",
+            )
+        )
+    if uneven := [
+        name for name, found in counts.items() if max(found) - min(found) > 1 and method == "counts"
+    ]:
         message = f"Repeated values keep the groups of {listing(uneven)} from being equal."
         notices.append(Notice("uneven-groups", message, "note"))
     return notices

@@ -1,34 +1,44 @@
 """The grades of many subjects, held as arrays and explained one subject at a time."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from costgrade.core.arrays import DEFAULT_SEED, Bools, Floats, Ints
 from costgrade.core.errors import CostgradeError
 from costgrade.core.parameters import Parameters
 from costgrade.core.text import listing
-from costgrade.grading import clouds, hopfield
+from costgrade.grading import hopfield
+from costgrade.grading.agreement import GROSS, Agreement, agreement
 from costgrade.grading.assess import Assessment, missing_values
-from costgrade.grading.drops import certainty_by_grade, grade_drops
-from costgrade.grading.explanation import Explanation, GroupGrade, Lift
-from costgrade.grading.lifts import Lifts
-from costgrade.grading.max_certainty import CertaintyParameters
+from costgrade.grading.certainty import Certainty
+from costgrade.grading.clouds import DROPS, Drops
+from costgrade.grading.explanation import Explanation, FarIndicator, GroupGrade, Lift
+from costgrade.grading.indicator import Indicator
+from costgrade.grading.lifts import Lifts, find_lifts
+from costgrade.grading.max_certainty import CertaintyParameters, GradeCloud
+from costgrade.grading.ordinal import OrdinalParameters
+from costgrade.grading.registry import RULES
 from costgrade.grading.rule import UNDECIDED
 from costgrade.grading.scheme import Scheme
-from costgrade.grading.subjects import Subjects
+from costgrade.grading.subjects import Ratings, Subjects
 from costgrade.studies.result import Result
+
+MOST_CERTAINTIES = 200_000
+"""Past this many in all, certainties are listed only for the subjects to be explained."""
+_LIFTS_AT_ONCE = 256
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class GradeResult(Result):
     """Methods take a subject by its row or its name.
 
-    `values` is (subjects, indicators) in the scheme's order. Only the ordinal rule has `lifts`.
+    `values` is (subjects, indicators) in the scheme's order.
     `compared` holds every rule's assessment when a comparison was asked for, and `to_explain` the rows to show in full.
     """
 
@@ -39,7 +49,7 @@ class GradeResult(Result):
     parameters: Parameters
     weight_change: float
     assessment: Assessment
-    lifts: Lifts | None
+    ratings: Ratings | None
     compared: Mapping[str, Assessment]
     illustrative: bool
     to_explain: tuple[int, ...] = ()
@@ -53,6 +63,60 @@ class GradeResult(Result):
     def missing(self) -> Bools:
         """The gaps that matter: (subjects, indicators)."""
         return missing_values(self.scheme, self.values)
+
+    @cached_property
+    def ranks(self) -> tuple[int | None, ...]:
+        """1 for the best, by grade and then by score. Equals share a rank, and a subject with no grade has none."""
+        grade = self.scheme.merit(self.assessment.overall.grade)
+        score = self.assessment.verdicts.score * (-1 if self.scheme.best_first else 1)
+        worth = (grade * (len(self.scheme.grades) + 1) + np.nan_to_num(score)).round(9)
+        graded = np.sort(worth[grade != UNDECIDED])
+        places = 1 + len(graded) - np.searchsorted(graded, worth, side="right")
+        return tuple(place or None for place in np.where(grade == UNDECIDED, 0, places).tolist())
+
+    @cached_property
+    def agreement(self) -> Agreement | None:
+        """With the known grades, if any were given."""
+        known = self.subjects.known
+        return (
+            None
+            if known is None
+            else agreement(self.assessment.overall.grade, known, len(self.scheme.grades))
+        )
+
+    @cached_property
+    def own_grades(self) -> NDArray[np.int8]:
+        """Each value's plain look-up, counted from 0: (subjects, indicators), with -1 for a gap."""
+        return self.scheme.own_grades(self.values).astype(np.int8)
+
+    @cached_property
+    def grades_ahead(self) -> NDArray[np.int8]:
+        """How many grades better than its subject each indicator is, beyond any doubt that missing values leave."""
+        own, overall = self.own_grades, self.assessment.overall
+        lowest, highest = (each.astype(np.int8)[:, None] for each in (overall.lowest, overall.highest))
+        ahead = (own - np.clip(own, lowest, highest)) * ((own >= 0) & (lowest >= 0) & self.scheme.counting)
+        return np.asarray(-ahead if self.scheme.best_first else ahead)
+
+    @cached_property
+    def certainty(self) -> Certainty:
+        """The clouds behind `max-certainty`, with the parameters that this result's rule shares with it."""
+        shape = msgspec.convert(msgspec.structs.asdict(self.parameters), CertaintyParameters)
+        return Certainty(self.scheme, self.values, self.ratings, shape, self.seed or DEFAULT_SEED)
+
+    @property
+    def clouds(self) -> list[GradeCloud]:
+        """Ex, En and He for each indicator and grade."""
+        return self.certainty.clouds
+
+    @property
+    def certainty_rows(self) -> Sequence[int]:
+        """The subjects whose certainties are listed."""
+        few = self.values.size * len(self.scheme.grades) <= MOST_CERTAINTIES
+        return range(len(self.values)) if few else self.to_explain
+
+    def certainties(self, subject: int | str) -> tuple[Floats, Floats]:
+        """A subject's certainty (indicators, grades), and its weighted sum D_k. Both are NaN for a missing value."""
+        return self.certainty.table(self.subjects.find(subject))
 
     def label(self, subject: int | str, rule: str | None = None) -> str:
         """A grade in words: 'III', 'II to IV', 'tie: III and IV' or 'undecided'."""
@@ -78,6 +142,8 @@ class GradeResult(Result):
             np.array([overall.grade[row], overall.lowest[row], overall.highest[row]])
         )
         tied = np.flatnonzero(verdicts.leaders[row]) if grade is None and not missing else ()
+        final = names[0] if self.scheme.best_first else names[-1]
+        following = overall.grade[row] + (-1 if self.scheme.best_first else 1)
         return Explanation(
             name=self.subjects.names[row],
             grade=grade,
@@ -92,33 +158,27 @@ class GradeResult(Result):
             missing=missing,
             tied=[names[k] for k in tied],
             groups=self._groups(row),
-            next_grade=None if grade in (None, names[-1]) else names[overall.grade[row] + 1],
+            next_grade=None if grade in (None, final) else names[following],
             held_back_by=self._lifts(row),
             rules={rule: self._name(each.overall.grade[row]) for rule, each in self.compared.items()},
+            far=self._far(row),
+            limited_by=[] if grade in (None, final) else self._limiting(row),
         )
 
-    def grade_drops(self, indicator: str, drops: int = 500) -> dict[str, clouds.Drops]:
+    def grade_drops(self, indicator: str, drops: int = 500) -> dict[str, Drops]:
         """Each grade's cloud for one indicator, in its own units. A subject's value is in `values`."""
-        chosen = self.scheme.indicators[self._column(indicator)]
-        drawn = grade_drops(chosen, self._cloud_shape, drops, self.seed or DEFAULT_SEED)
-        return dict(zip(self.scheme.grade_names, drawn, strict=True))
+        return self.certainty.grade_drops(self._column(indicator), drops)
 
-    def certainty_drops(
-        self, subject: int | str, indicator: str | None = None, drops: int = clouds.DROPS
-    ) -> Floats:
+    def certainty_drops(self, subject: int | str, indicator: str | None = None, drops: int = DROPS) -> Floats:
         """A subject's certainty in each grade, drop by drop: (grades, drops).
 
         It is one indicator's (NaN if that is missing), or the weighted sum over those that are known.
         """
-        row, random = self.subjects.find(subject), np.random.default_rng(self.seed)
-        weights = self.scheme.weights * ~self.missing[row]
+        row = self.subjects.find(subject)
+        drawn = self.certainty.drops(row, drops)
         if indicator is not None:
-            weights = np.eye(len(weights))[self._column(indicator)]
-        total = np.zeros((len(self.scheme.grades), drops))
-        for j in np.flatnonzero(weights):
-            each, value = self.scheme.indicators[j], self.values[row, j]
-            total += weights[j] * certainty_by_grade(each, value, self._cloud_shape, drops, random)
-        return total
+            return np.asarray(drawn[self._column(indicator)])
+        return np.tensordot(self.scheme.weights, np.nan_to_num(drawn), 1)
 
     def hopfield_patterns(self, subject: int | str) -> tuple[Floats, Floats]:
         """The network's state before and after, from -1 to 1: (indicators, grades), NaN at weight 0.
@@ -136,29 +196,57 @@ class GradeResult(Result):
         return before[0], after[0]
 
     def _content(self) -> dict[str, object]:
+        listed = set(self.certainty_rows)
         return {
             "illustrative": self.illustrative,
             "rule": self.rule,
             "parameters": self.parameters,
             "weight_change": self.weight_change,
+            "best": self.scheme.best,
+            "agreement": self.agreement,
             "levels": [{"grade": each.name, "description": each.description} for each in self.scheme.grades],
             "weights": weights_document(self.scheme),
-            "grades": [self.explain(row) for row in range(len(self.subjects))],
+            "clouds": self.clouds,
+            "grades": [self._record(row, row in listed) for row in range(len(self.subjects))],
         }
 
-    @cached_property
-    def _cloud_shape(self) -> CertaintyParameters:
-        return msgspec.convert(msgspec.structs.asdict(self.parameters), CertaintyParameters)
+    def _record(self, row: int, with_certainty: bool) -> dict[str, object]:
+        record = {**msgspec.structs.asdict(self.explain(row)), "rank": self.ranks[row], "certainty": None}
+        if with_certainty:
+            (table, overall), grades = self.certainties(row), self.scheme.grade_names
+            by_indicator = {
+                each.name: dict(zip(grades, certainties, strict=True))
+                for each, certainties in zip(self.scheme.indicators, table.tolist(), strict=True)
+            }
+            by_grade = dict(zip(grades, overall.tolist(), strict=True))
+            record["certainty"] = {"overall": by_grade, "indicators": by_indicator}
+        if self.ratings:
+            rated = self.certainty.rated_clouds(row)
+            record["raters"] = {self.scheme.indicators[j].name: cloud for j, cloud in rated.items()}
+        return record
 
     @cached_property
-    def _own_grades(self) -> Ints:
-        indicators = enumerate(self.scheme.indicators)
-        return np.column_stack([each.own_grade(self.values[:, j]) for j, each in indicators])
+    def _latest_lifts(self) -> dict[int, Lifts]:
+        return {}
 
-    @cached_property
-    def _middles(self) -> list[list[float]]:
-        middles = np.arange(1.0, len(self.scheme.grades) + 1)
-        return [each.value_at(middles).tolist() for each in self.scheme.indicators]
+    def _far(self, row: int) -> list[FarIndicator]:
+        """The worse ones first, and the farthest of those."""
+        ahead, own, names = self.grades_ahead[row].tolist(), self.own_grades[row], self.scheme.grade_names
+        far = sorted(
+            (j for j, gap in enumerate(ahead) if abs(gap) >= GROSS),
+            key=lambda j: (ahead[j] > 0, -abs(ahead[j])),
+        )
+        return [
+            FarIndicator(self.scheme.indicators[j].name, float(self.values[row, j]), names[own[j]])
+            for j in far
+        ]
+
+    def _limiting(self, row: int) -> list[str]:
+        at_grade = self.own_grades[row] == self.assessment.overall.grade[row]
+        return [
+            self.scheme.indicators[j].name
+            for j in np.flatnonzero(at_grade & RULES[self.rule].critical(self.scheme))
+        ]
 
     def _column(self, indicator: str) -> int:
         for column, each in enumerate(self.scheme.indicators):
@@ -187,23 +275,49 @@ class GradeResult(Result):
         )
 
     def _lifts(self, row: int) -> list[Lift]:
-        if self.lifts is None:
+        """Found when they are asked for, for a run of subjects at a time."""
+        if not isinstance(self.parameters, OrdinalParameters):
             return []
-        following = int(self.assessment.overall.grade[row]) + 1
-        values, alone, together, own = (
-            array[row].tolist()
-            for array in (self.values, self.lifts.alone, self.lifts.together, self._own_grades)
-        )
-        return [
-            Lift(
-                self.scheme.indicators[j].name,
-                values[j],
-                self.scheme.grade_names[own[j]],
-                _known(alone[j]),
-                self._middles[j][following] if together[j] else None,
+        place = row % len(self.values) % _LIFTS_AT_ONCE
+        start = row % len(self.values) - place
+        if (lifts := self._latest_lifts.get(start)) is None:
+            run = slice(start, start + _LIFTS_AT_ONCE)
+            ratings, grade = (
+                self.ratings and self.ratings.of(start, run.stop),
+                self.assessment.overall.grade[run],
             )
-            for j in self.lifts.ranked(row).tolist()
+            lifts = find_lifts(
+                self.scheme.ascending,
+                self.values[run],
+                ratings,
+                self.scheme.merit(grade),
+                RULES[self.rule],
+                self.parameters,
+            )
+            self._latest_lifts.clear()
+            self._latest_lifts[start] = lifts
+        values, own = self.values[row].tolist(), self.own_grades[row].tolist()
+        alone, together = lifts.alone[place].tolist(), lifts.together[place].tolist()
+        indicators, names = self.scheme.indicators, self.scheme.grade_names
+        return [
+            Lift(indicators[j].name, values[j], names[own[j]], _known(alone[j]), _known(together[j]))
+            for j in lifts.ranked(place).tolist()
         ]
+
+
+def cuts_document(indicator: Indicator) -> dict[str, object]:
+    """An indicator's bounds, for JSON."""
+    bounds = {
+        "rising": indicator.rising,
+        "start": indicator.start,
+        "cuts": indicator.cuts,
+        "end": indicator.end,
+    }
+    return {
+        "indicator": indicator.name,
+        **bounds,
+        **({"upper": cuts_document(indicator.upper)} if indicator.upper else {}),
+    }
 
 
 def weights_document(scheme: Scheme) -> list[dict[str, object]]:

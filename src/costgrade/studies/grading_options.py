@@ -24,14 +24,24 @@ def scheme_input(scheme: Source | Scheme) -> InputFile:
 def subjects_input(subjects: Source | Subjects) -> InputFile:
     if not isinstance(subjects, Subjects):
         return table_file(subjects)
-    columns = {"subject": subjects.names, **dict(zip(subjects.indicators, subjects.values.T, strict=True))}
-    return HeldInput(_name(subjects.origin), b"", value=subjects, encode=lambda: table_file(columns))
+    return HeldInput(_name(subjects.origin), b"", value=subjects, encode=lambda: _subjects_file(subjects))
 
 
-def open_scheme(file: InputFile, sheet: str | None) -> Scheme:
+def _subjects_file(subjects: Subjects) -> InputFile:
+    labels, values = {"subject": subjects.names}, subjects.values
+    if subjects.ratings:
+        rows, values = subjects.ratings.subject.tolist(), subjects.ratings.scores
+        labels = {
+            "subject": tuple(subjects.names[row] for row in rows),
+            "rater": tuple(map(str, range(len(rows)))),
+        }
+    return table_file({**labels, **dict(zip(subjects.indicators, values.T, strict=True))})
+
+
+def open_scheme(file: InputFile, sheet: str | None, best: str | None = None) -> Scheme:
     """A request's scheme, which is read unless the caller gave it ready-made."""
     held = getattr(file, "value", None)
-    return held if isinstance(held, Scheme) else read_scheme(file, sheet=sheet)
+    return held.with_best(best) if isinstance(held, Scheme) else read_scheme(file, sheet=sheet, best=best)
 
 
 def _name(origin: Origin) -> str:
@@ -47,4 +57,11 @@ RuleName: TypeAlias = Annotated[
 ]
 NotIndicators: TypeAlias = Annotated[
     tuple[str, ...], Option("Columns of numbers that are not indicators.", "COLUMN")
+]
+Best: TypeAlias = Annotated[str | None, Option("The best grade: the first or the last.", "GRADE")]
+KnownColumn: TypeAlias = Annotated[
+    str | None, Option("The column of grades that are already known.", "COLUMN")
+]
+RaterColumn: TypeAlias = Annotated[
+    str | None, Option("The column that names the rater, where a subject has a row for each.", "COLUMN")
 ]

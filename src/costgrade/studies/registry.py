@@ -32,6 +32,7 @@ STUDIES = {
     "boundaries": Study(
         "studies.boundaries:BoundariesRequest", "views.boundaries:view", "cli.boundaries:command"
     ),
+    "calibrate": Study("studies.calibrate:CalibrateRequest", "views.calibrate:view", "cli.calibrate:command"),
     "trade": Study("studies.trade:TradeRequest", "views.trade:view", "cli.trade:command"),
 }
 

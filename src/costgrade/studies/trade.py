@@ -19,7 +19,14 @@ from costgrade.io.layout.reader import Source
 from costgrade.io.meaning.subjects import subjects_in
 from costgrade.studies.grade import grade_subjects
 from costgrade.studies.grade_result import GradeResult
-from costgrade.studies.grading_options import NotIndicators, RuleName, SchemeInput, SchemeSheet, open_scheme
+from costgrade.studies.grading_options import (
+    Best,
+    NotIndicators,
+    RuleName,
+    SchemeInput,
+    SchemeSheet,
+    open_scheme,
+)
 from costgrade.studies.model import CostModel
 from costgrade.studies.predict import ModelInput, Prediction, model_record, open_model, read_rows_for
 from costgrade.studies.request import Budget, Level, Request, Seed, Settings, Sheet, documents, table_option
@@ -30,7 +37,7 @@ class TradeResult(Prediction):
     """`estimates` and `grading` have the same rows.
 
     `efficient` marks the candidates that no other beats on both cost and capability. `cheapest` gives, for each
-    grade, the row of the cheapest candidate that is sure to reach it, or None.
+    grade from the worst up, the row of the cheapest candidate that is sure to reach it, or None.
     """
 
     grading: GradeResult
@@ -56,6 +63,7 @@ class TradeResult(Prediction):
                 grade: None if row is None else self.names[row] for grade, row in self.cheapest.items()
             },
             "model": model_record(self.model_data),
+            "best": self.grading.scheme.best,
             "rule": self.grading.rule,
             "illustrative": self.grading.illustrative,
         }
@@ -72,6 +80,7 @@ class TradeRequest(Request[TradeResult], frozen=True, kw_only=True):
     level: Level = DEFAULT_LEVEL
     budget: Budget = None
     rule: RuleName = DEFAULT_RULE
+    best: Best = None
     parameters: Settings = field(default_factory=dict)
     ignore: NotIndicators = ()
     sheet: Sheet = None
@@ -79,7 +88,10 @@ class TradeRequest(Request[TradeResult], frozen=True, kw_only=True):
     seed: Seed = DEFAULT_SEED
 
     def compute(self, progress: Progress) -> TradeResult:
-        (model, fingerprint), scheme = open_model(self.model), open_scheme(self.scheme, self.scheme_sheet)
+        (model, fingerprint), scheme = (
+            open_model(self.model),
+            open_scheme(self.scheme, self.scheme_sheet, self.best),
+        )
         found = read_rows_for(model, self.candidates, self.sheet)
         expected = [*model.domain, model.cost_name, *map(found.table.require, self.ignore)]
         subjects = subjects_in(found.table, scheme, expected=expected)
@@ -87,7 +99,7 @@ class TradeRequest(Request[TradeResult], frozen=True, kw_only=True):
             model, replace(found.rows, names=tuple(subjects.names)), self.level, self.budget
         )
         grading = grade_subjects(scheme, subjects, **self.options("rule", "parameters", "seed"))
-        standing, grades = grading.assessment.overall, scheme.grade_names
+        standing, grades = from_the_worst(grading), scheme.ascending.grade_names
         return TradeResult(
             model_data=model,
             estimates=estimates,
@@ -119,6 +131,12 @@ def trade(
         True
     """
     return TradeRequest.of(model=model, scheme=scheme, candidates=candidates, **options).run()
+
+
+def from_the_worst(grading: GradeResult) -> Standing:
+    """The subjects' standing on a scale that rises to the best grade."""
+    standing = grading.assessment.overall
+    return standing.flipped(len(grading.scheme.grades)) if grading.scheme.best_first else standing
 
 
 def _capability(standing: Standing, grades: int) -> tuple[Floats, Floats]:

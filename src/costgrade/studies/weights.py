@@ -1,39 +1,34 @@
-"""Derive a scheme's weights from a panel's ratings, from data, or from both."""
+"""Derive a scheme's weights from a panel's ratings, from judgements of pairs, from data, or from several of them."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
+import msgspec
 import numpy as np
 
 from costgrade.core.arrays import Floats
 from costgrade.core.errors import CostgradeError
-from costgrade.core.notices import Notice
 from costgrade.core.options import option
 from costgrade.core.progress import Progress
-from costgrade.core.text import listing, pluralise
+from costgrade.core.text import words
+from costgrade.grading.ahp import Comparison, pooled
+from costgrade.grading.origin import Origin
 from costgrade.grading.scheme import Scheme
-from costgrade.grading.subjects import Subjects
-from costgrade.grading.weights import FEWEST_SUBJECTS, Consensus, Panel, consensus, entropy
+from costgrade.grading.weights import Consensus, Panel, consensus
 from costgrade.io.files import InputFile
-from costgrade.io.layout.reader import Source
+from costgrade.io.layout.reader import Source, table_file
+from costgrade.io.meaning.pairwise import read_pairwise
 from costgrade.io.meaning.panel import read_panel
 from costgrade.io.meaning.subjects import read_subjects
+from costgrade.studies import weight_sources as sources
 from costgrade.studies.grade_result import weights_document
-from costgrade.studies.grading_options import (
-    NotIndicators,
-    SchemeInput,
-    SchemeSheet,
-    open_scheme,
-)
-from costgrade.studies.request import (
-    Option,
-    Request,
-    Sheet,
-    documents,
-    table_option,
-)
+from costgrade.studies.grading_options import Best, NotIndicators, SchemeInput, SchemeSheet, open_scheme
+from costgrade.studies.request import Option, Request, Sheet, documents, table_option
 from costgrade.studies.result import Result
+from costgrade.studies.weight_sources import Combination
+
+OBJECTIVES, COMBINATIONS = ("entropy", "critic"), ("product", "game")
 
 
 @dataclass(frozen=True)
@@ -48,14 +43,28 @@ class Expert:
 
 @dataclass(frozen=True, kw_only=True)
 class WeightsResult(Result):
-    """`scheme` is the `original` with its new weights. `consensus` and `entropies` are by node key."""
+    """`scheme` is the `original` with its new weights. `consensus` and `entropies` are by node key.
+
+    `sources` has each source's shares among siblings. `comparisons` has, for each set of siblings judged in pairs,
+    every expert's matrix and then, if there are several, their geometric mean.
+    """
 
     scheme: Scheme
     original: Scheme
     experts: tuple[Expert, ...]
     consensus: Mapping[str, Consensus]
     entropies: Mapping[str, float]
+    ratings: Panel
+    comparisons: tuple[tuple[Comparison, ...], ...]
+    sources: Mapping[str, Mapping[str, float]]
+    combinations: tuple[Combination, ...]
+    combine: str
     illustrative: bool
+
+    @property
+    def consistency_ratio(self) -> float | None:
+        """The greatest among the matrices that gave weights."""
+        return max((family[-1].consistency_ratio for family in self.comparisons), default=None)
 
     def _content(self) -> dict[str, object]:
         return {
@@ -64,7 +73,28 @@ class WeightsResult(Result):
             "experts": self.experts,
             "consensus": self.consensus,
             "entropies": self.entropies,
+            "consistency_ratio": self.consistency_ratio,
+            "comparisons": [
+                {
+                    "label": each.label,
+                    "weights": dict(zip(each.nodes, each.weights.tolist(), strict=True)),
+                    "eigenvalue": each.eigenvalue,
+                    "consistency_ratio": each.consistency_ratio,
+                }
+                for family in self.comparisons
+                for each in family
+            ],
+            "sources": self.sources,
+            "combinations": self.combinations,
         }
+
+
+def _pairwise_input(given: Any) -> Any:
+    """One table, or a list of them, such as a file from each expert."""
+    if not isinstance(given, list | tuple) or any(isinstance(each, Mapping) for each in given):
+        return table_file(given)
+    files = tuple(map(table_file, given))
+    return files if len(files) > 1 else next(iter(files), None)
 
 
 class WeightsRequest(Request[WeightsResult], frozen=True, kw_only=True):
@@ -72,50 +102,111 @@ class WeightsRequest(Request[WeightsResult], frozen=True, kw_only=True):
 
     scheme: SchemeInput
     panel: Annotated[InputFile | None, table_option("Experts' ratings of what matters.")] = None
-    data: Annotated[InputFile | None, table_option("Three or more subjects, for entropy weights.")] = None
+    pairwise: Annotated[
+        InputFile | tuple[InputFile, ...] | None,
+        Option(
+            "AHP matrices, with the names along the first row and column of each.",
+            "FILE",
+            read=_pairwise_input,
+        ),
+    ] = None
+    data: Annotated[
+        InputFile | None, table_option("Three or more subjects, for weights from their spread.")
+    ] = None
+    objective: Annotated[str, Option("How the data give weights.", None, OBJECTIVES)] = OBJECTIVES[0]
+    combine: Annotated[
+        str | None,
+        Option(
+            "How the sources join. Naming it also makes the scheme's own weights a source.",
+            None,
+            COMBINATIONS,
+        ),
+    ] = None
+    best: Best = None
     ignore: NotIndicators = ()
     sheet: Sheet = None
     scheme_sheet: SchemeSheet = None
     panel_sheet: Annotated[str | None, Option("The worksheet that holds the ratings.", "NAME")] = None
+    pairwise_sheet: Annotated[str | None, Option("The worksheet that holds the matrices.", "NAME")] = None
+
+    @property
+    def command(self) -> str:
+        if not isinstance(self.pairwise, tuple):
+            return super().command
+        names = [file.short_name for file in self.pairwise]
+        return msgspec.structs.replace(self, pairwise=names).command
 
     def compute(self, progress: Progress) -> WeightsResult:
-        panel, data = self.panel, self.data
-        if panel is None and data is None:
+        self._check_options()
+        original = open_scheme(self.scheme, self.scheme_sheet, self.best)
+        panel = (
+            Panel((), {}) if self.panel is None else read_panel(self.panel, original, sheet=self.panel_sheet)
+        )
+        views = {key: consensus(given) for key, given in panel.ratings.items()}
+        rated, notices = sources.from_panel(original, views)
+        files = (self.pairwise,) if isinstance(self.pairwise, InputFile) else self.pairwise or ()
+        matrices = [
+            each for file in files for each in read_pairwise(file, original, sheet=self.pairwise_sheet)
+        ]
+        families = _by_family(original, matrices)
+        compared = {
+            key: float(each)
+            for *_, last in families
+            for key, each in zip(last.nodes, last.weights, strict=True)
+        }
+        judged = {name: merits for name, merits in (("panel", rated), ("pairwise", compared)) if merits}
+        made_up = any("illustrative" in words(file.short_name) for file in files)
+        origin = (
+            original.origin + panel.origin + Origin(tuple(file.fingerprint for file in files), (), made_up)
+        )
+        joined = sources.Combiner(original, judged, {}, self.combine)
+        entropies: dict[str, float] = {}
+        if self.data is not None:
+            counted = _reweighted(original, sources.Combiner(original, judged, {}, None).weights)
+            subjects = read_subjects(self.data, counted, sheet=self.sheet, ignore=self.ignore)
+            origin += subjects.origin
+            merits, entropies = sources.from_data(counted, subjects, self.objective)
+            joined = sources.Combiner(original, judged, {self.objective: merits}, self.combine)
+            notices += sources.data_notices(counted, subjects, joined.weights)
+        return WeightsResult(
+            scheme=replace(_reweighted(original, joined.weights), origin=origin.passed_on(self.paths)),
+            original=original,
+            experts=_experts(panel, views),
+            consensus=views,
+            entropies=entropies,
+            ratings=panel,
+            comparisons=families,
+            sources=joined.shares,
+            combinations=tuple(joined.combinations),
+            combine=self.combine or COMBINATIONS[0],
+            illustrative=origin.illustrative,
+            notices=(*origin.all_notices, *sources.inconsistencies(matrices), *notices, *joined.notices),
+            inputs=origin.inputs,
+        )
+
+    def _check_options(self) -> None:
+        if not (self.panel or self.pairwise or self.data):
             raise CostgradeError(
                 "nothing-to-weigh",
                 "There is nothing to derive weights from.",
-                f"Give a panel's ratings with {option('panel')}, a table of subjects with {option('data')}, or both.",
+                f"Give a panel's ratings with {option('panel')}, AHP matrices with {option('pairwise')}, "
+                f"or a table of subjects with {option('data')}.",
             )
-        original = open_scheme(self.scheme, self.scheme_sheet)
-        ratings = Panel((), {}) if panel is None else read_panel(panel, original, sheet=self.panel_sheet)
-        views = {key: consensus(given) for key, given in ratings.ratings.items()}
-        weights, notices = _from_panel(original, views)
-        origin = original.origin + ratings.origin
-        entropies: dict[str, float] = {}
-        if data is not None:
-            rated = _reweighted(original, weights)
-            subjects = read_subjects(data, rated, sheet=self.sheet, ignore=self.ignore)
-            origin += subjects.origin
-            entropies = _entropies(rated, subjects)
-            weights = _with_entropy(rated, entropies, rated_nodes=views)
-            notices += _entropy_notices(rated, subjects, weights)
-        return WeightsResult(
-            scheme=replace(_reweighted(original, weights), origin=origin.passed_on(self.paths)),
-            original=original,
-            experts=_experts(ratings, views),
-            consensus=views,
-            entropies=entropies,
-            illustrative=origin.illustrative,
-            notices=(*origin.all_notices, *notices),
-            inputs=origin.inputs,
-        )
+        for name, choices in (("objective", OBJECTIVES), ("combine", (*COMBINATIONS, None))):
+            if getattr(self, name) not in choices:
+                problem = f"{option(name)} is '{getattr(self, name)}'."
+                raise CostgradeError("bad-option", problem, f"Give {choices[0]} or {choices[1]}.")
+        if self.objective != OBJECTIVES[0] and self.data is None:
+            raise CostgradeError(
+                "bad-option", "CRITIC needs subjects.", f"Give a table of them with {option('data')}."
+            )
 
 
 @documents(WeightsRequest)
 def derive_weights(scheme: Source | Scheme, **options: Any) -> WeightsResult:
-    """Weigh what a panel rates by its ratings, and indicators by their entropy in data.
+    """Weigh by a panel's ratings, by judgements of pairs (AHP), and by the entropy or CRITIC of data.
 
-    An indicator that has both takes their product. Whatever has neither keeps its weight.
+    Siblings that have several sources combine them. Whatever has none keeps its weight.
 
     Returns:
         A result whose `scheme` has the new weights, for `grade` or `save_scheme`.
@@ -139,76 +230,17 @@ def _reweighted(scheme: Scheme, weights: Floats) -> Scheme:
     return scheme.with_weights(changes)
 
 
-def _from_panel(scheme: Scheme, views: Mapping[str, Consensus]) -> tuple[Floats, list[Notice]]:
-    weights = np.array([views[n.key].cloud.ex if n.key in views else n.weight for n in scheme.nodes])
-    notices = []
-    for children in scheme.families.values():
-        nil = [scheme.nodes[c].key for c in children if scheme.nodes[c].key in views and not weights[c]]
-        if len(nil) == len(children):
-            weights[children] = 1
-            message = f"The whole panel rates all of {listing(nil)} at 0, so they count equally."
-            notices.append(Notice("rated-nil", message, "note"))
-        elif nil:
-            notices.append(
-                Notice("rated-nil", f"The whole panel rates {listing(nil)} at 0, which gives weight 0.")
-            )
-    return weights, notices
-
-
-def _entropies(scheme: Scheme, subjects: Subjects) -> dict[str, float]:
-    entropies, values = {}, subjects.values_for(scheme)
-    for j in np.flatnonzero(scheme.weights):
-        indicator, known = scheme.indicators[j], values[~np.isnan(values[:, j]), j]
-        if len(known) < FEWEST_SUBJECTS:
+def _by_family(scheme: Scheme, matrices: Sequence[Comparison]) -> tuple[tuple[Comparison, ...], ...]:
+    families: dict[tuple[str, ...], list[Comparison]] = {}
+    for each in matrices:
+        family = families.setdefault(scheme.nodes[scheme.find(each.nodes[0])].path[:-1], [])
+        if family and family[0].nodes != each.nodes:
+            problem = f"This matrix and that in {family[0].label} do not compare the same siblings."
             raise CostgradeError(
-                "too-few-subjects",
-                f"{indicator.name} has {pluralise(len(known), 'value')}, and entropy weights need "
-                f"{FEWEST_SUBJECTS} or more.",
-                "Add subjects, or use a panel alone.",
-                subjects.columns.get(indicator.name),
+                "bad-matrix", problem, "Give them the same names.", next(iter(each.places.values()))
             )
-        entropies[scheme.nodes[scheme.leaves[j]].key] = entropy(known, rising=indicator.rising)
-    if min(entropies.values()) == 1:
-        raise CostgradeError(
-            "no-spread",
-            "Every indicator is the same for all subjects, so entropy gives none of them any weight.",
-            "Use subjects that differ.",
-            next(iter(subjects.columns.values())),
-        )
-    return entropies
-
-
-def _with_entropy(scheme: Scheme, entropies: Mapping[str, float], rated_nodes: Collection[str]) -> Floats:
-    """Sibling indicators share out by entropy what they held between them. An emptied group gets 0."""
-    weights = scheme.local_weights.copy()
-    positions = {node.path: index for index, node in enumerate(scheme.nodes)}
-    for parent, children in reversed(scheme.families.items()):
-        measured = {c: key for c in children if (key := scheme.nodes[c].key) in entropies}
-        merit = np.array(
-            [(1 - entropies[key]) * (weights[c] if key in rated_nodes else 1) for c, key in measured.items()]
-        )
-        weights[list(measured)] = merit * weights[list(measured)].sum() / (merit.sum() or 1)
-        if parent and not weights[children].any():
-            weights[positions[parent]] = 0
-    return weights
-
-
-def _entropy_notices(scheme: Scheme, subjects: Subjects, weights: Floats) -> Iterator[Notice]:
-    dropped = (weights == 0) & (scheme.overall_weights > 0)
-    if dropped.any():
-        keys = listing(scheme.nodes[index].key for index in np.flatnonzero(dropped))
-        message = (
-            f"The subjects do not differ on {keys}, so entropy gives weight 0: no grade will depend on it."
-        )
-        yield Notice("constant-indicator", message)
-    if idle := [scheme.indicators[j].name for j in np.flatnonzero(scheme.weights == 0)]:
-        yield Notice("weight-zero", f"The weight of {listing(idle)} was 0, and stays 0.", "note")
-    gapped = np.isnan(subjects.values_for(scheme)).any(axis=0) & (scheme.weights > 0)
-    if gapped.any():
-        names = listing(scheme.indicators[j].name for j in np.flatnonzero(gapped))
-        yield Notice(
-            "missing-values", f"The entropy of {names} is from the subjects that have a value.", "note"
-        )
+        family.append(each)
+    return tuple((*family, pooled(family)) if len(family) > 1 else (*family,) for family in families.values())
 
 
 def _experts(panel: Panel, views: Mapping[str, Consensus]) -> tuple[Expert, ...]:

@@ -13,7 +13,10 @@ def view(result: BoundariesResult) -> View:
     return View(
         titled(f"Grade boundaries for {pluralise(len(rows), 'indicator')}", result.illustrative),
         [
-            f"The cuts share the observed values as evenly as they can among grades {listing(names)}.",
+            f"The cuts share the observed values as evenly as they can among grades {listing(names)}."
+            if result.method == "counts"
+            else f"The values are sorted into groups of equal count, and grades {listing(names)} "
+            "each start at their group's mean.",
             "They describe these subjects, not a requirement: review them before you grade with them.",
         ],
         [

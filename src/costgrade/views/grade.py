@@ -8,9 +8,10 @@ import numpy as np
 
 from costgrade.core.options import option
 from costgrade.core.text import listing, number, percent, pluralise
+from costgrade.grading.agreement import GROSS
 from costgrade.grading.assess import WEIGHT_TRIALS
 from costgrade.grading.explanation import Explanation, GroupGrade
-from costgrade.grading.registry import DEFAULT_RULE, RULES
+from costgrade.grading.registry import RULES
 from costgrade.render.blocks import (
     Block,
     Column,
@@ -24,9 +25,12 @@ from costgrade.render.blocks import (
     from_columns,
 )
 from costgrade.studies.grade_result import GradeResult
-from costgrade.views.charts import clouds, grades
-from costgrade.views.charts.bars import MOST_ROWS, left_out
-from costgrade.views.grade_sheets import data_sheets
+from costgrade.views.agreement import agreement_exhibit, agreement_words
+from costgrade.views.certainty import certainty_sheet, cloud_blocks
+from costgrade.views.charts import agreement, grades
+from costgrade.views.charts.bars import MOST_ROWS
+from costgrade.views.grade_advice import lift_exhibits, sentence
+from costgrade.views.grade_sheets import data_sheets, known_labels
 from costgrade.views.scheme import cuts_exhibit, titled, weights_exhibit
 
 MOST_EXPLAINED = 5
@@ -34,34 +38,45 @@ MOST_EXPLAINED = 5
 MOST_LISTED = 40
 """Past this many subjects, their table is a detail, and the closest calls stand in for it."""
 _CLOSEST = 10
-_LIFTS_SHOWN = 5
 
 
 def view(result: GradeResult) -> View:
     count, scheme = len(result.subjects), result.scheme
     rows = list(dict.fromkeys(result.to_explain or range(count if count <= MOST_EXPLAINED else 0)))
     explained = {row: result.explain(row) for row in rows}
-    summary = [sentence for row, each in explained.items() for sentence in _sentences(result, row, each)]
+    summary = [sentence(result, row, each) for row, each in explained.items()]
     if len(explained) < count:
         summary.insert(0, _tally(result))
+    if result.agreement:
+        summary.insert(0, f"The known grades are matched for {agreement_words(result.agreement)}.")
+    if scheme.best is None:
+        first, *_, last = scheme.grade_names
+        summary.append(
+            f"The scheme has no direction. For ranks and advice, give it one with {option('best', first)} "
+            f"or {option('best', last)}."
+        )
     if not explained:
         summary.append(f"For the reasons behind one subject's grade, name it with {option('explain')}.")
     drawn, tables = rows[: len(grades.SUBJECT_MARKERS)], list(_grades(result))
     blocks = [
         *data_sheets(result, tables[0].note),
+        *[certainty_sheet(result)] * bool(result.certainty_rows),
+        *_agreement(result),
         Section("Grades"),
         *(
             [Figure("all-shares", partial(grades.shares, result, range(count)))]
             * (len(drawn) < count <= MOST_ROWS)
         ),
         *_not_in_workbook(tables),
+        *_far(result),
+        *[Figure("own-grades", partial(grades.own_grades, result, drawn))] * bool(drawn),
         *_rules(result),
         Section("Capabilities"),
         *([Figure("profile", partial(grades.profile, result, drawn))] * bool(drawn and scheme.group_nodes)),
         *_not_in_workbook(_profile(result, list(explained.values()))),
         Section("Next grade"),
         *_not_in_workbook(
-            exhibit for row, each in explained.items() for exhibit in _lifts(result, row, each)
+            exhibit for row, each in explained.items() for exhibit in lift_exhibits(result, row, each)
         ),
         Section("Scheme"),
         *_levels(result),
@@ -69,7 +84,8 @@ def view(result: GradeResult) -> View:
         weights_exhibit(scheme, detail=len(scheme.nodes) > 12),
         *_not_in_workbook(_values(result, rows)),
         cuts_exhibit(scheme, detail=True),
-        *_galleries(result, drawn),
+        *_hopfield(result, drawn),
+        *cloud_blocks(result, rows, drawn),
     ]
     title = titled(f"Grades of {pluralise(count, 'subject')}, by the {result.rule} rule", result.illustrative)
     return View(title, summary, blocks, _headline(result, summary, drawn, len(rows)))
@@ -84,7 +100,11 @@ def _headline(result: GradeResult, summary: Sequence[str], drawn: Sequence[int],
     scheme = result.scheme
     leads = [_lead(result, row) for row in drawn] or [Fact("Subjects graded", f"{len(result.subjects):,}")]
     facts = [
-        Fact("Scale", f"{scheme.grade_names[0]} to {scheme.grade_names[-1]}"),
+        Fact(
+            "Scale",
+            f"{scheme.grade_names[0]} to {scheme.grade_names[-1]}",
+            f"{scheme.best} is best" if scheme.best else "",
+        ),
         Fact("Judged on", pluralise(len(scheme.indicators), "indicator")),
         Fact("Rule", result.rule),
     ]
@@ -102,61 +122,63 @@ def _lead(result: GradeResult, row: int) -> Fact:
     glosses = [grade.description for grade in result.scheme.grades if grade.name == each.grade]
     if each.missing:
         glosses = [f"{pluralise(len(each.missing), 'value')} missing"]
+    elif each.limited_by:
+        glosses = [f"limited by {listing(each.limited_by, 2)}"]
     elif not any(glosses) and each.grade and each.margin is not None:
-        glosses = [f"by a margin of {percent(each.margin)}"]
+        glosses = [f"by a margin of {each.margin:.1%}"]
     return Fact(f"Grade of {each.name}", result.label(row), "".join(glosses))
 
 
-def _galleries(result: GradeResult, rows: Sequence[int]) -> Iterator[Block]:
+def _hopfield(result: GradeResult, rows: Sequence[int]) -> Iterator[Block]:
     if "hopfield" in (result.rule, *result.compared):
         yield Section("Hopfield network")
         yield from (
             Figure(f"hopfield-{row + 1}", partial(grades.hopfield_pattern, result, row)) for row in rows
         )
-    note = (
-        "A value near a cut belongs partly to the grade on each side. These show how far, for each indicator."
-    )
-    yield Section("Certainty", note)
-    yield from (Figure(f"certainty-{row + 1}", partial(clouds.certainty, result, row)) for row in rows)
-    columns = grades.heaviest(result.scheme)
-    yield Section(
-        "Grade clouds",
-        "Each dot is one drop of a grade's cloud, and its height is the certainty that the value belongs to that grade."
-        + " An upright line is a subject's value; one beyond the scale is drawn at its edge." * bool(rows)
-        + grades.grade_labels(result.scheme.grade_names, clouds.LABEL_ROOM)[1]
-        + left_out(len(columns), len(result.scheme.indicators), "heaviest"),
-    )
-    yield from (
-        Figure(f"clouds-{column + 1}", partial(clouds.grade_clouds, result, column, rows))
-        for column in columns
-    )
+
+
+def _agreement(result: GradeResult) -> Iterator[Block]:
+    if found := result.agreement:
+        names = result.scheme.grade_names
+        yield Section("Agreement")
+        yield Figure("agreement", partial(agreement.tables, {f"The {result.rule} rule": found}, names))
+        yield agreement_exhibit("agreement", "Agreement with the known grades", found, names)
+
+
+def _far(result: GradeResult) -> Iterator[Exhibit]:
+    scheme, ahead = result.scheme, result.grades_ahead
+    rows, columns = np.nonzero(np.abs(ahead) >= GROSS)
+    if not rows.size:
+        return
+    gaps = ahead[rows, columns]
+    order = np.argsort(gaps if scheme.best else -np.abs(gaps), kind="stable")[:MOST_LISTED]
+    lines: list[list[Value]] = [
+        [
+            result.subjects.names[row],
+            result.label(row),
+            scheme.indicators[j].name,
+            float(result.values[row, j]),
+            scheme.grade_names[result.own_grades[row, j]],
+        ]
+        for row, j in zip(rows[order].tolist(), columns[order].tolist(), strict=True)
+    ]
+    headings = [
+        Column("Subject"),
+        Column("Grade"),
+        Column("Indicator"),
+        Column("Value", "exact"),
+        Column("Own grade"),
+    ]
+    note = f"Only the first {len(lines)} of {rows.size:,} are listed." * (len(lines) < rows.size)
+    # Where none is on the worse side, they are no cause for concern.
+    calm = scheme.best is not None and gaps.min() > 0
+    yield Exhibit("far", "Indicators two or more grades from their subject", headings, lines, note, calm)
 
 
 def _tally(result: GradeResult) -> str:
     counts = [f"{n:,} in {name}" for name in result.scheme.grade_names if (n := result.grades.count(name))]
     counts += [f"{n:,} with no single grade"] if (n := result.grades.count(None)) else []
     return f"Subjects by grade: {listing(counts, len(counts))}."
-
-
-def _sentences(result: GradeResult, row: int, each: Explanation) -> Iterator[str]:
-    facts = [f"{each.name}: {'grade ' if each.grade else ''}{result.label(row)}."]
-    if each.missing:
-        facts.append(f"Missing: {listing(each.missing)}.")
-    if each.margin is not None and each.grade:
-        facts.append(f"Margin {each.margin:.1%}.")
-    if each.stability is not None:
-        facts.append(f"The grade survives {percent(each.stability)} of plausible changes to the weights.")
-    indicators = {indicator.name: indicator for indicator in result.scheme.indicators}
-    alone = next((lift for lift in each.held_back_by if lift.alone is not None), None)
-    together = [lift.indicator for lift in each.held_back_by if lift.together is not None]
-    if alone and alone.alone is not None:
-        target = indicators[alone.indicator].round_better(alone.alone)
-        facts.append(f"It would reach {each.next_grade} with {alone.indicator} at {target:.15g}.")
-    elif together:
-        facts.append(
-            f"It would reach {each.next_grade} by improving {pluralise(len(together), 'indicator')}."
-        )
-    yield " ".join(facts)
 
 
 def _grades(result: GradeResult) -> Iterator[Exhibit]:
@@ -167,19 +189,28 @@ def _grades(result: GradeResult) -> Iterator[Exhibit]:
     columns: list[tuple[Column, Iterable[Value] | None]] = [
         (Column("Subject"), result.subjects.names),
         (Column("Grade"), map(result.label, range(count))),
+        (Column("Known"), known_labels(result)),
+        (Column("Rank", "count"), result.ranks if count > 1 and result.scheme.best else None),
         (Column("Score", "decimal"), (verdicts.score * known).tolist()),
         (Column("Margin", "percent"), (verdicts.margin * known).tolist()),
         (Column("Survives", "percent"), result.assessment.stability.tolist() if rule.pick else None),
         *((Column(name, "percent"), values.tolist()) for name, values in shares),
     ]
-    if result.rule == DEFAULT_RULE:
+    if rule.all_critical:
+        margin = "how far that indicator is from a cut, from 0 to 50%"
+    elif rule.monotone:
         margin = "how much of the weight would have to cross a cut to change the grade"
     else:
         margin = "the winning grade's lead in shares"
-    note = (
-        f"The rule chooses {rule.summary}. The columns by grade are shares of the evidence, not "
-        f"probabilities. Margin is {margin}."
+    limited = ", but none better than a critical indicator's own" * bool(
+        result.scheme.critical.any() and not rule.all_critical
     )
+    note = (
+        f"The rule chooses {rule.summary}{limited}. The columns by grade are shares of the evidence, not "
+        f"probabilities. Score is their mean, with 1 for {result.scheme.grade_names[0]}. "
+        f"Margin is {margin}."
+    )
+    note += " Rank goes by grade, then by score." * bool(count > 1 and result.scheme.best)
     if rule.pick:
         note += (
             f" Survives is how often the grade stays the same in {WEIGHT_TRIALS:,} trials that move every "
@@ -248,37 +279,6 @@ def _span(lowest: str | None, highest: str | None) -> str:
 
 def _group_grade(group: GroupGrade) -> str:
     return _span(group.lowest, group.highest) + ("" if group.score is None else f" ({group.score:.2f})")
-
-
-def _lifts(result: GradeResult, row: int, each: Explanation) -> Iterator[Exhibit]:
-    if not each.held_back_by:
-        return
-    indicators = {indicator.name: indicator for indicator in result.scheme.indicators}
-    alone = any(lift.alone is not None for lift in each.held_back_by)
-    jointly = sum(lift.together is not None for lift in each.held_back_by) > 1
-    main: list[list[Value]] = []
-    rest: list[list[Value]] = []
-    for rank, lift in enumerate(each.held_back_by):
-        indicator = indicators[lift.indicator]
-        exact = [lift.alone] * alone + [lift.together] * jointly
-        targets = [None if value is None else indicator.round_better(value) for value in exact]
-        now: list[Value] = [lift.indicator, indicator.unit, lift.value, lift.own_grade]
-        if rank < _LIFTS_SHOWN or any(target is not None for target in targets):
-            main.append([*now, *targets])
-        else:
-            rest.append(now)
-    columns = [Column("Indicator"), Column("Unit"), Column("Now", "exact"), Column("Own grade")]
-    targeted = columns + [Column("Alone", "exact")] * alone + [Column("Together", "exact")] * jointly
-    if alone:
-        note = f"Any one value under Alone lifts it to {each.next_grade}."
-    else:
-        note = f"No one of these can lift it to {each.next_grade} alone."
-    if jointly:
-        note += f" Reaching all the values under Together lifts it{' too' * alone}."
-    yield Exhibit(f"lifts-{row}", f"What holds {each.name} back from {each.next_grade}", targeted, main, note)
-    if rest:
-        title = f"Other indicators of {each.name} that are short of {each.next_grade}"
-        yield Exhibit(f"other-lifts-{row}", title, columns, rest, detail=True)
 
 
 def _levels(result: GradeResult) -> Iterator[Exhibit]:

@@ -25,13 +25,14 @@ _INDICATORS = [
     Column("Overall weight", "percent"),
     Column("Value", "exact"),
     Column("Own grade"),
-    Column("Lifts alone at", "exact"),
-    Column("Lifts together at", "exact"),
 ]
-_LIFTS = (
-    "Any one value under 'Lifts alone at' raises the subject to its next grade, and so does reaching all of its "
-    "values under 'Lifts together at'. Only the ordinal rule gives them."
-)
+
+
+def known_labels(result: GradeResult) -> list[str | None] | None:
+    if result.subjects.known is None:
+        return None
+    names = (*result.scheme.grade_names, None)
+    return [names[a] if a == b else f"{names[a]} to {names[b]}" for a, b in result.subjects.known.tolist()]
 
 
 def data_sheets(result: GradeResult, grades_note: str) -> Iterator[Block]:
@@ -49,13 +50,19 @@ def data_sheets(result: GradeResult, grades_note: str) -> Iterator[Block]:
             name, columns, count * each, lambda: ([*row, *basis] for row in rows(result, explained()))
         )
 
-    yield sheet("Grades", _grade_columns(scheme.grade_names), 1, _grades)
+    more = [Column("Rank", "count")] * bool(scheme.best) + [Column("Known")] * (
+        result.subjects.known is not None
+    )
+    yield sheet("Grades", [*_grade_columns(scheme.grade_names), *more], 1, _grades)
     if scheme.group_nodes:
         yield sheet("Groups", _GROUPS, len(scheme.group_nodes), _groups)
-    yield sheet("Indicators", _INDICATORS, len(scheme.indicators), _indicators)
+    verb = "Lifts" if scheme.best else "Moves"
+    targets = [Column(f"{verb} alone at", "exact"), Column(f"{verb} together at", "exact")]
+    yield sheet("Indicators", _INDICATORS + targets, len(scheme.indicators), _indicators)
     notes = {
         "Grades": grades_note,
-        "Indicators": _LIFTS,
+        "Indicators": f"Any one value under '{verb} alone at' takes the subject to its next grade, and so "
+        f"does reaching all of its values under '{verb} together at'. Only the ordinal and worst rules give them.",
         "Values": "This workbook holds values, not formulas.",
     }
     yield from (Exhibit(title, title, note=note, media=("workbook",)) for title, note in notes.items())
@@ -74,7 +81,7 @@ def _grade_columns(names: Sequence[str]) -> list[Column]:
 
 
 def _grades(result: GradeResult, explained: Sequence[Explanation]) -> list[list[Value]]:
-    names = result.scheme.grade_names
+    names, known = result.scheme.grade_names, known_labels(result)
     return [
         [
             each.name,
@@ -84,6 +91,8 @@ def _grades(result: GradeResult, explained: Sequence[Explanation]) -> list[list[
             each.stability,
             *map((each.shares or {}).get, names),
             len(each.missing),
+            *[result.ranks[row]] * bool(result.scheme.best),
+            *([known[row]] if known else []),
         ]
         for row, each in enumerate(explained)
     ]
@@ -112,7 +121,6 @@ def _groups(result: GradeResult, explained: Sequence[Explanation]) -> Iterator[l
 
 def _indicators(result: GradeResult, explained: Sequence[Explanation]) -> Iterator[list[Value]]:
     scheme, named = result.scheme, (*result.scheme.grade_names, "missing")
-    own = [each.own_grade(values) for each, values in zip(scheme.indicators, result.values.T, strict=True)]
     for row, subject in enumerate(explained):
         lifts = {lift.indicator: (lift.alone, lift.together) for lift in subject.held_back_by}
         for column, each in enumerate(scheme.indicators):
@@ -123,6 +131,6 @@ def _indicators(result: GradeResult, explained: Sequence[Explanation]) -> Iterat
                 each.unit,
                 float(scheme.weights[column]),
                 float(result.values[row, column]),
-                named[own[column][row]],
+                named[result.own_grades[row, column]],
                 *(None if at is None else each.round_better(at) for at in lifts.get(each.name, (None, None))),
             ]

@@ -1,7 +1,11 @@
 """A scheme's weights and cuts, as every grading result shows them."""
 
+from costgrade.grading.indicator import Indicator
 from costgrade.grading.scheme import Scheme
+from costgrade.io.meaning.scheme_writer import written_cuts
 from costgrade.render.blocks import Column, Exhibit, Value
+
+_DIGITS = "{:.15g}".format
 
 
 def titled(title: str, illustrative: bool) -> str:
@@ -19,13 +23,35 @@ def weights_exhibit(scheme: Scheme, *, detail: bool) -> Exhibit:
     return Exhibit("weights", "Weights", columns, rows, detail=detail)
 
 
-def cuts_exhibit(scheme: Scheme, *, detail: bool) -> Exhibit:
+def direction_words(scheme: Scheme, indicator: Indicator) -> str:
+    """Which way an indicator runs, taking no side unless the scheme does."""
+    first, *_, last = scheme.grade_names
+    if indicator.in_words:
+        return "judged in words"
+    if indicator.upper:
+        return f"{last if indicator.rising else first} in the middle"
+    if scheme.best is None:
+        return f"{'rises' if indicator.rising else 'falls'} to {last}"
+    return f"{'larger' if indicator.rising != scheme.best_first else 'smaller'} is better"
+
+
+def cuts_exhibit(scheme: Scheme, *, detail: bool, before: Scheme | None = None) -> Exhibit:
+    """With a scheme from `before`, each indicator that has moved shows its old cuts under its new."""
     headings = ("Start", *scheme.cut_headings, "End")
-    columns = [Column("Indicator"), Column("Better"), *(Column(heading, "exact") for heading in headings)]
-    rows: list[list[Value]] = [
-        [each.name, "larger" if each.rising else "smaller", each.start, *each.cuts, each.end]
-        for each in scheme.indicators
-    ]
-    return Exhibit(
-        "cuts", "Grade boundaries", columns, rows, "A value on a cut takes the higher grade.", detail
-    )
+    columns = [Column("Indicator"), Column("Direction"), *(Column(heading, "exact") for heading in headings)]
+    rows: list[list[Value]] = []
+    for each, old in zip(scheme.indicators, (before or scheme).indicators, strict=True):
+        words = direction_words(scheme, each) + ", critical" * each.critical
+        for branch in each.branches:
+            bounds = (
+                [None] * len(headings)
+                if each.in_words
+                else [branch.start, *written_cuts(branch, _DIGITS), branch.end]
+            )
+            rows.append([each.name, words, *bounds])
+        if old.cuts != each.cuts:
+            rows.append(["", "at the start", old.start, *written_cuts(old, _DIGITS), old.end])
+    note = f"A value on a cut takes the {'better' if scheme.best else 'later'} grade"
+    if any(branch.sides for each in scheme.indicators for branch in each.branches):
+        note += ", unless a sign says how the earlier grade ends"
+    return Exhibit("cuts", "Grade boundaries", columns, rows, f"{note}.", detail)

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from costgrade.core.options import option
 from costgrade.core.text import listing, number, percent, pluralise
 from costgrade.cost.equation import equation_text
 from costgrade.render.blocks import (
@@ -50,12 +51,13 @@ def view(result: TradeResult) -> View:
 
 
 def _summary(result: TradeResult) -> Iterator[str]:
-    estimates = result.estimates
+    estimates, scheme = result.estimates, result.grading.scheme
     reached = [(grade, row) for grade, row in result.cheapest.items() if row is not None]
     if reached:
         grade, row = reached[-1]
         yield (
-            f"The highest grade reached is {grade}, most cheaply by {result.names[row]}: "
+            f"The {'best' if scheme.best else 'furthest'} grade reached is {grade}, "
+            f"most cheaply by {result.names[row]}: "
             f"{number(estimates.point[row])}{in_money(result.model_data.money)}, {percent(estimates.level)} range "
             f"{number(estimates.lower[row], 3)} to {number(estimates.upper[row], 3)}."
         )
@@ -64,6 +66,12 @@ def _summary(result: TradeResult) -> Iterator[str]:
     unbeaten = [result.names[row] for row in np.argsort(estimates.point) if result.efficient[row]]
     among = pluralise(len(result.names), "candidate")
     yield f"Of {among}, unbeaten on both cost and capability: {listing(unbeaten) or 'none'}."
+    if scheme.best is None:
+        first, *_, last = scheme.grade_names
+        yield (
+            f"The scheme has no direction, so this takes {last} as the aim. "
+            f"If it is {first}, add {option('best', first)}."
+        )
 
 
 def _candidates(result: TradeResult) -> Exhibit:
@@ -99,7 +107,7 @@ def _cheapest(result: TradeResult) -> Exhibit:
     return Exhibit(
         "cheapest",
         "The cheapest way to each grade",
-        [Column("At least"), Column("Candidate"), Column("Estimate", "number")],
+        [Column("Reaches"), Column("Candidate"), Column("Estimate", "number")],
         [
             (grade, "none", None) if row is None else (grade, result.names[row], result.point[row])
             for grade, row in result.cheapest.items()

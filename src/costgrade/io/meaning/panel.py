@@ -50,7 +50,7 @@ def read_panel(source: Source, scheme: Scheme, *, sheet: str | None = None) -> P
     ratings: dict[str, dict[str, Cloud]] = {}
     rows: dict[str, int] = {}
     for row, name in enumerate(table.texts(label)):
-        key = _node(scheme, name, table.place(row, label))
+        key = node_at(scheme, name, table.place(row, label))
         if rows.setdefault(key, row) != row:
             raise CostgradeError("bad-panel", f"{key} has two rows.", "Delete one.", table.place(row, label))
         given = {
@@ -77,7 +77,8 @@ def _nodes_named(table: Table, header: str, scheme: Scheme) -> int:
     return len(known & {text.casefold() for text in table.texts(header)})
 
 
-def _node(scheme: Scheme, name: str, place: Place) -> str:
+def node_at(scheme: Scheme, name: str, place: Place) -> str:
+    """The key of the node that a cell names."""
     try:
         return scheme.nodes[scheme.find(name)].key
     except CostgradeError as error:

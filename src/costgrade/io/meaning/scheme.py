@@ -1,8 +1,6 @@
 """Read a grading scheme: a row for each indicator, and optional rows for groups and grades."""
 
-import math
 from dataclasses import replace
-from itertools import pairwise
 
 from costgrade.core.errors import CostgradeError
 from costgrade.core.place import Place
@@ -10,20 +8,22 @@ from costgrade.core.text import key, listing
 from costgrade.grading.indicator import Indicator, Path
 from costgrade.grading.origin import Origin
 from costgrade.grading.scheme import MOST_INDICATORS, MOST_LEVELS, Grade, Group, Scheme, weightless_error
-from costgrade.io.formats.numbers import read_numbers
 from costgrade.io.layout.reader import Source, read_table
-from costgrade.io.meaning.grading_sheets import in_points, origin_of
+from costgrade.io.meaning.grading_sheets import origin_of
+from costgrade.io.meaning.scheme_bounds import LARGEST, BoundsRow, two_sided
 from costgrade.io.meaning.scheme_columns import SchemeColumns, holds_scheme
 from costgrade.io.meaning.scheme_warnings import find_warnings
 
-_LARGEST = 1e100
+_YES, _NO = ("yes", "y", "true", "1", "x", "✓"), ("", "no", "n", "false", "0", "-")
 
 
-def read_scheme(source: Source, *, sheet: str | None = None) -> Scheme:
+def read_scheme(source: Source, *, sheet: str | None = None, best: str | None = None) -> Scheme:
+    """`best` names the best grade, in place of what the scheme says."""
     columns = SchemeColumns(
         read_table(source, sheet=sheet, suits=holds_scheme, rows="indicators", sheet_option="scheme_sheet")
     )
-    rows = _Rows(columns)
+    best = _stated_best(columns) if best is None else best
+    rows = _Rows(columns, best_last=key(str(best)) == key(columns.grades[-1]))
     for row in range(len(columns.table)):
         if not columns.is_blank(row):
             rows.add(row)
@@ -36,14 +36,31 @@ def read_scheme(source: Source, *, sheet: str | None = None) -> Scheme:
     )
     _check_hierarchy(scheme, rows)
     _check_weights(scheme, rows)
-    return replace(scheme, origin=scheme.origin + Origin(notices=find_warnings(scheme, rows.unweighted)))
+    noticed = Origin(notices=find_warnings(scheme, rows.unweighted))
+    return replace(scheme, origin=scheme.origin + noticed).with_best(best)
+
+
+def _stated_best(columns: SchemeColumns) -> str | None:
+    """The column `best` holds that grade's name in any row, or yes in the grade's own row."""
+    ends, found = {key(name): name for name in (columns.grades[0], columns.grades[-1])}, None
+    for row in range(len(columns.table)):
+        text, grade = columns.text(row, "best"), columns.text(row, "grade")
+        named = grade if grade and key(text) in _YES else text
+        if key(text) in _NO and (grade or key(text) not in ends):
+            continue
+        if key(named) not in ends or found not in (None, ends[key(named)]):
+            problem = f"'{named}' cannot be the best grade{f', since {found} is' if found else ''}."
+            remedy = f"Name the first grade or the last: {' or '.join(ends.values())}."
+            raise CostgradeError("bad-best", problem, remedy, columns.place(row, "best"))
+        found = ends[key(named)]
+    return found
 
 
 class _Rows:
     """What the rows have said so far, and the row that said it."""
 
-    def __init__(self, columns: SchemeColumns) -> None:
-        self.columns = columns
+    def __init__(self, columns: SchemeColumns, best_last: bool) -> None:
+        self.columns, self.best_last = columns, best_last
         self.grades = {key(name): Grade(name) for name in columns.grades}
         self.indicators: dict[str, Indicator] = {}
         self.groups: dict[Path, Group] = {}
@@ -61,11 +78,15 @@ class _Rows:
             self._add_indicator(row)
         elif any(columns.text(row, column) for column in columns.bounds):
             raise self._error(row, "indicator", "This row has cuts but no indicator.", "Name the indicator.")
+        elif key(columns.text(row, "critical")) not in _NO:
+            raise self._error(
+                row, "critical", "Only an indicator can be critical.", "Mark its indicators' rows."
+            )
         elif columns.text(row, "group"):
             self._add_group(row)
         elif columns.text(row, "grade"):
             self._add_grade(row)
-        else:
+        elif not columns.text(row, "best"):
             problem = "This row names no indicator, group or grade."
             raise self._error(row, "indicator", problem, "Name one, or delete the row.")
 
@@ -78,33 +99,60 @@ class _Rows:
         columns, group = self.columns, self._path(row)
         name = " ".join(columns.text(row, "indicator").split())
         known_as = key(name) if len(name) > 2 else name  # as in headers, d and D are different symbols
-        if known_as in self.indicators:
-            raise self._error(row, "indicator", f"'{name}' is in the scheme twice.", "Rename or delete one.")
-        if len(self.indicators) == MOST_INDICATORS:
+        if len(self.indicators) == MOST_INDICATORS and known_as not in self.indicators:
             problem = f"The scheme has more than the limit of {MOST_INDICATORS} indicators."
             raise self._error(row, "indicator", problem, "Split it.", "too-large")
         if columns.text(row, "grade"):
             raise self._error(
                 row, "grade", "An indicator's row cannot describe a grade.", "Use a row of its own."
             )
-        scale = key(columns.text(row, "scale"))
-        if scale not in ("", "linear", "log", "logarithmic"):
-            problem = f"'{columns.text(row, 'scale')}' is not a scale."
-            raise self._error(row, "scale", problem, "Write linear or log, or leave it empty.")
-        log = scale.startswith("log")
-        (start, *cuts, end), written_unit = self._bounds(row, name, log)
-        self.indicators[known_as] = Indicator(
-            name,
-            tuple(cuts),
-            None if math.isnan(start) else start,
-            None if math.isnan(end) else end,
-            group,
-            self._weight(row, (*group, name)),
-            "%" if written_unit == "%" else columns.text(row, "unit") or written_unit,
-            log,
-            columns.text(row, "description"),
-            columns.notes(row),
+        if known_as in self.indicators:
+            self._add_branch(row, known_as)
+            return
+        bounds = self._bounds(row, name)
+        self.indicators[known_as] = replace(
+            bounds,
+            group=group,
+            weight=self._weight(row, (*group, name)),
+            unit="%" if bounds.unit == "%" else columns.text(row, "unit") or bounds.unit,
+            description=columns.text(row, "description"),
+            notes=columns.notes(row),
+            critical=self._critical(row),
         )
+
+    def _add_branch(self, row: int, known_as: str) -> None:
+        first = self.indicators[known_as]
+        joined = two_sided(first, self._bounds(row, first.name))
+        if joined is None:
+            remedy = (
+                "Rename or delete one. Two rows make one indicator only if they meet at a start or an end."
+            )
+            raise self._error(row, "indicator", f"'{first.name}' is in the scheme twice.", remedy)
+        for column in ("group", "weight", "critical"):
+            if self.columns.text(row, column) not in (
+                "",
+                self.columns.text(self.row_of[*first.group, first.name], column),
+            ):
+                raise self._error(
+                    row, column, f"The two rows of {first.name} differ here.", "Leave this one empty."
+                )
+        self.indicators[known_as] = joined
+
+    def _bounds(self, row: int, name: str) -> Indicator:
+        scale = key(self.columns.text(row, "scale"))
+        if scale not in ("", "linear", "log", "logarithmic", "words"):
+            problem = f"'{self.columns.text(row, 'scale')}' is not a scale."
+            raise self._error(row, "scale", problem, "Write linear, log or words, or leave it empty.")
+        bounds = BoundsRow(self.columns, row, name, scale.startswith("log"))
+        if scale == "words":
+            return bounds.in_words()
+        return bounds.from_intervals(self.best_last) if self.columns.by_grade else bounds.from_cuts()
+
+    def _critical(self, row: int) -> bool:
+        text = self.columns.text(row, "critical")
+        if key(text) not in _YES + _NO:
+            raise self._error(row, "critical", f"'{text}' is not yes or no.", "Write yes, or leave it empty.")
+        return key(text) in _YES
 
     def _add_group(self, row: int) -> None:
         path = self._path(row)
@@ -144,62 +192,10 @@ class _Rows:
             self.unweighted.add(path)
             return 1.0
         weight = float(self.columns.weights[row])
-        if not 0 <= weight < _LARGEST:
+        if not 0 <= weight < LARGEST:
             problem = f"The weight of {path[-1]} is '{text}'."
             raise self._error(row, "weight", problem, "Give a number of 0 or more.", "bad-weight")
         return weight
-
-    def _bounds(self, row: int, name: str, log: bool) -> tuple[list[float], str]:
-        """Start, cuts and end, with NaN for an open end. Units go by row here, not by column."""
-        columns = self.columns
-        cells, readings = zip(*(columns.cell(row, column) for column in columns.bounds), strict=True)
-        read = read_numbers(
-            cells,
-            readings,
-            lambda: columns.table.usual_mark(columns.bounds[1]),
-            lambda index: columns.place(row, columns.bounds[index]),
-        )
-        values = [in_points(value) if read.unit == "%" else value for value in read.values.tolist()]
-        for column, value in zip(columns.bounds, values, strict=True):
-            text = columns.text(row, column)
-            if column in ("start", "end") and key(text).lstrip("+-−") in (
-                "",
-                "inf",
-                "infinity",
-                "∞",
-                "–",
-                "open",
-            ):
-                continue
-            if not abs(value) < _LARGEST:
-                found = f"is '{text}', which is not a usable number" if text else "is empty"
-                remedy = "Give a plain number. Only start and end may be empty."
-                raise self._error(row, column, f"{column} of {name} {found}.", remedy, "bad-cut")
-            if log and value <= 0:
-                remedy = "Use a linear scale, or leave an end of 0 empty."
-                raise self._error(
-                    row, column, f"A log scale for {name} cannot hold {text}.", remedy, "bad-cut"
-                )
-        self._check_order(
-            row, name, [pair for pair in zip(columns.bounds, values, strict=True) if not math.isnan(pair[1])]
-        )
-        return values, read.unit or ""
-
-    def _check_order(self, row: int, name: str, stated: list[tuple[str, float]]) -> None:
-        if len(stated) < 2:
-            problem = f"One cut does not show which way {name} improves, or how wide its grades are."
-            raise self._error(row, stated[0][0], problem, "Give it a start or an end.", "bad-cut")
-        steps = [after - before for (_, before), (_, after) in pairwise(stated)]
-        rising = 2 * sum(step > 0 for step in steps) >= sum(step != 0 for step in steps)
-        for (earlier, before), (column, after) in pairwise(stated):
-            if (after - before) * (1 if rising else -1) <= 1e-13 * abs(before):
-                raise self._error(
-                    row,
-                    column,
-                    f"The cuts of {name} are out of order: {column} is {after:.15g}, and {earlier} is {before:.15g}.",
-                    "From start to end they must all rise or all fall, with no two the same.",
-                    "cuts-out-of-order",
-                )
 
 
 def _check_hierarchy(scheme: Scheme, rows: _Rows) -> None:

@@ -8,11 +8,12 @@ from costgrade.core.errors import CostgradeError
 from costgrade.core.place import Place
 from costgrade.core.text import key, listing
 from costgrade.grading.indicator import Notes
-from costgrade.grading.scheme import MOST_GRADES
+from costgrade.grading.scheme import MOST_GRADES, MOST_INDICATORS
 from costgrade.io.formats.cells import Cell, cell_text, is_missing
-from costgrade.io.formats.numbers import Reading
+from costgrade.io.formats.numbers import DecimalMark
 from costgrade.io.layout.table import Table
 from costgrade.io.meaning.grading_sheets import says_remarks, unguarded
+from costgrade.io.meaning.intervals import read_intervals
 
 NAMED = (
     "indicator",
@@ -25,37 +26,83 @@ NAMED = (
     "grade",
     "description",
     "illustrative",
+    "critical",
+    "best",
 )
 
 
 def holds_scheme(table: Table) -> bool:
-    return any("|" in header for header in table.headers)
+    return any("|" in header for header in table.headers) or _holds_intervals(table)
+
+
+def _holds_intervals(table: Table) -> bool:
+    """Whether some row has intervals, and hardly any plain numbers, under headers that may be grades.
+
+    A table of readings can have <0.025 in it, but has far more numbers.
+    """
+    headers = [
+        header for header in table.headers[1:] if key(header) not in NAMED and not says_remarks(header)
+    ]
+    if len(table) > 2 * MOST_INDICATORS:
+        return False
+    cells = [text for header in headers for text in table.texts(header) if not is_missing(text)]
+    intervals = sum(read_intervals(text) is not None for text in cells)
+    return (
+        len(headers) > 1
+        and intervals > 0
+        and (3 * intervals > 2 * len(cells) or bool(table.find("indicator")))
+    )
 
 
 class SchemeColumns:
-    """Cells by row and by a name from `NAMED` or a cut's header. An absent column reads as empty."""
+    """Cells by row and by a name from `NAMED` or a header from `bounds`. An absent column reads as empty.
+
+    The `bounds` are the start, the cuts and the end; or, `by_grade`, a column of intervals for each grade.
+    """
 
     def __init__(self, table: Table) -> None:
         self.table = table
         cuts = [header for header in table.headers if "|" in header]
         self._headers = {name: header for name in NAMED if (header := table.find(name))}
+        self.by_grade = not cuts and _holds_intervals(table)
+        if self.by_grade and table.headers[0] not in self._headers.values():
+            self._headers.setdefault("indicator", table.headers[0])
         others = [header for header in table.headers if header not in (*cuts, *self._headers.values())]
         self._remarks = list(filter(says_remarks, others))
+        unknown = [header for header in others if header not in self._remarks]
+        if self.by_grade:
+            cuts = [header for header in unknown if self._heads_grade(header)]
+            unknown = [header for header in unknown if header not in cuts]
+            unknown += [self._headers[name] for name in ("start", "end") if name in self._headers]
         self._headers |= {header: header for header in (*cuts, *self._remarks)}
         self._cells = {name: table.cells(header) for name, header in self._headers.items()}
-        self._check_present(cuts, [header for header in others if header not in self._remarks])
-        cuts = self._lowest_first(cuts)
-        self.grades = self._grades(cuts)
-        self.bounds = ("start", *cuts, "end")
+        self._check_present(cuts, unknown)
+        if self.by_grade:
+            self.grades = self.bounds = tuple(cuts)
+            if not 2 <= len(cuts) <= MOST_GRADES:
+                problem = f"A scheme has from 2 to {MOST_GRADES} grades."
+                raise CostgradeError(
+                    "bad-grades", problem, "Give each a column.", table.place(header=cuts[-1])
+                )
+        else:
+            cuts = self._lowest_first(cuts)
+            self.grades, self.bounds = self._grades(cuts), ("start", *cuts, "end")
+
+    def _heads_grade(self, header: str) -> bool:
+        """A misspelt weight must not pass for a grade."""
+        return any(map(read_intervals, self.table.texts(header))) or not get_close_matches(
+            key(header), NAMED, 1
+        )
+
+    def usual_mark(self) -> DecimalMark | None:
+        return self.table.usual_mark(self.bounds[1])
 
     @cached_property
     def weights(self) -> Floats:
         return self.table.numbers(self._headers["weight"]).values
 
-    def cell(self, row: int, column: str) -> tuple[Cell, Reading | None]:
-        if column not in self._headers:
-            return "", None
-        return self._cells[column][row], self.table.columns[self._headers[column]].readings[row]
+    def cell(self, row: int, column: str) -> Cell:
+        return self._cells[column][row] if column in self._cells else ""
 
     def text(self, row: int, column: str) -> str:
         return self._as_written(cell_text(self._cells[column][row])) if column in self._cells else ""
@@ -80,7 +127,8 @@ class SchemeColumns:
             raise CostgradeError(
                 "no-cuts",
                 "No column is headed with two grades, so this is not a scheme.",
-                "Head each cut with the grades on either side, such as I|II. The scheme comes before the subjects.",
+                "Head each cut with the grades on either side, such as I|II, or give each grade a column of "
+                "intervals, such as 60-75. The scheme comes before the subjects.",
                 Place(table.origin.source, table.origin.sheet, table.header_row),
             )
         if unknown:
@@ -127,6 +175,6 @@ class SchemeColumns:
             else:
                 grades.append(pair[1])
                 continue
-            remedy = "Head the cuts from the lowest grade up, as in I|II, II|III, III|IV."
+            remedy = "Head the cuts in the order of the grades, as in I|II, II|III, III|IV."
             raise CostgradeError("bad-grades", problem, remedy, self.table.place(header=header))
         return tuple(grades)

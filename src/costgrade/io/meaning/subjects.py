@@ -1,39 +1,103 @@
 """Read the subjects to be graded: a name column, then a column for each indicator."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from difflib import get_close_matches
 
 import numpy as np
 
-from costgrade.core.arrays import Floats
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
 from costgrade.core.options import option
 from costgrade.core.text import key, listing, words
-from costgrade.grading.indicator import Indicator
 from costgrade.grading.origin import Origin
 from costgrade.grading.scheme import Scheme
-from costgrade.grading.subjects import Subjects
+from costgrade.grading.subjects import Ratings, Subjects
 from costgrade.io.formats.cells import is_missing
-from costgrade.io.formats.numbers import NumberColumn
-from costgrade.io.formats.units import is_unit
 from costgrade.io.layout.headers import says_date, says_identifier, says_name
 from costgrade.io.layout.reader import Source, read_table
 from costgrade.io.layout.table import Table
-from costgrade.io.meaning.grading_sheets import in_points, origin_of, says_remarks
+from costgrade.io.meaning.grading_sheets import origin_of, says_remarks
 from costgrade.io.meaning.names import name_column, row_names
+from costgrade.io.meaning.readings import limit_notices, read_indicator, read_known
 from costgrade.io.meaning.scheme_columns import holds_scheme
 
 _SUBJECT_WORDS = {"subject", "system", "sample", "candidate", "design", "case"}
 _OUTCOME_WORDS = {"grade", "observed", "expected"}
+_RATER_HEADERS = ("rater", "expert")
 
 
 def read_subjects(
-    source: Source, scheme: Scheme, *, sheet: str | None = None, ignore: Collection[str] = ()
+    source: Source,
+    scheme: Scheme,
+    *,
+    sheet: str | None = None,
+    ignore: Collection[str] = (),
+    known: str | None = None,
+    rater: str | None = None,
 ) -> Subjects:
-    """`ignore` names columns of numbers that are not indicators, and must be there."""
+    """`ignore` names columns of numbers that are not indicators. `known` and `rater` name columns too."""
     table = read_table(source, sheet=sheet, suits=lambda table: suits_subjects(table, scheme))
-    return subjects_in(table, scheme, expected=[table.require(name) for name in ignore])
+    expected, indicators = [table.require(name) for name in ignore], indicator_headers(table, scheme).values()
+    known, rater = (None if name is None else table.require(name) for name in (known, rater))
+    if clash := next((header for header in (known, rater) if header in indicators), None):
+        problem = f"{clash} is one of the scheme's indicators."
+        raise CostgradeError("bad-option", problem, "Name another column.", table.place(header=clash))
+    rater = rater or next(
+        (h for h in table.headers if key(h) in _RATER_HEADERS and h not in (*expected, *indicators, known)),
+        None,
+    )
+    taken = [*expected, *filter(None, (known, rater))]
+    naming = (
+        next((header for header in table.headers if header not in (*taken, *indicators)), None)
+        if rater
+        else None
+    )
+    subjects = subjects_in(table, scheme, expected=taken, naming=naming)
+    if known:
+        subjects = replace(subjects, known=read_known(table, known, scheme.grade_names))
+    return _pooled(subjects, table, naming, rater) if rater and naming else subjects
+
+
+def _pooled(rated: Subjects, table: Table, naming: str, rater: str) -> Subjects:
+    """One subject from all the rows that have its name. A name left empty is that of the row above."""
+    spellings: dict[str, str] = {}
+    rows: dict[str, list[int]] = {}
+    seen, name = set(), ""
+    for row, (text, who) in enumerate(zip(table.texts(naming), table.texts(rater), strict=True)):
+        name = spellings.setdefault(key(text), " ".join(text.split())) or name
+        if not name or (name, key(who)) in seen:
+            problem = (
+                f"{who or 'A rater with no name'} scores {name} twice."
+                if name
+                else "This row has no subject."
+            )
+            remedy = "Give each rater one row for each subject, with the subject's name."
+            raise CostgradeError("bad-ratings", problem, remedy, table.place(row, rater if name else naming))
+        seen.add((name, key(who)))
+        rows.setdefault(name, []).append(row)
+    order = np.concatenate(list(rows.values()))
+    ratings = Ratings(rated.values[order], np.repeat(np.arange(len(rows)), list(map(len, rows.values()))))
+    known = None
+    if rated.known is not None:
+        known = np.full((len(rows), 2), -1)
+        np.maximum.at(known, ratings.subject, rated.known[order])
+        differs = (rated.known[order] != known[ratings.subject]).any(axis=1) & (rated.known[order, 0] >= 0)
+        if differs.any():
+            problem = (
+                f"The rows of {list(rows)[ratings.subject[differs.argmax()]]} have different known grades."
+            )
+            raise CostgradeError("bad-ratings", problem, "Give it one.", rated.rows[order[differs.argmax()]])
+    notices = tuple(each for each in rated.origin.notices if each.code != "repeated-name")
+    return replace(
+        rated,
+        names=tuple(rows),
+        values=ratings.mean_scores(),
+        origin=replace(rated.origin, notices=notices),
+        rows=tuple(rated.rows[held[0]] for held in rows.values()),
+        ratings=ratings if len(order) > len(rows) else None,
+        known=known,
+    )
 
 
 def suits_subjects(table: Table, scheme: Scheme) -> int:
@@ -41,11 +105,13 @@ def suits_subjects(table: Table, scheme: Scheme) -> int:
     return bool(indicator_headers(table, scheme)) * (1 if holds_scheme(table) else 2)
 
 
-def subjects_in(table: Table, scheme: Scheme, *, expected: Collection[str] = ()) -> Subjects:
+def subjects_in(
+    table: Table, scheme: Scheme, *, expected: Collection[str] = (), naming: str | None = None
+) -> Subjects:
     """The subjects in a table already read. `expected` names other columns that it may have."""
     headers = indicator_headers(table, scheme)
     taken = {*headers.values(), *filter(None, map(table.find, expected))}
-    naming = naming_header(table, taken)
+    naming = naming or naming_header(table, taken)
     others = [header for header in table.headers if header not in taken and header != naming]
     _check_absent(table, scheme, headers, others)
     if unknown := [header for header in others if could_be_indicator(table, header)]:
@@ -58,10 +124,21 @@ def subjects_in(table: Table, scheme: Scheme, *, expected: Collection[str] = ())
     if not len(table):
         raise CostgradeError("no-subjects", "There are no subjects.", "Add a row for each.", table.place())
     values = np.full((len(table), len(scheme.indicators)), np.nan)
-    for column, indicator in enumerate(scheme.indicators):
-        if indicator.name in headers:
-            values[:, column] = _values(table, headers[indicator.name], indicator, scheme.weights[column] > 0)
     names, notices = row_names(table, naming)
+    worded: set[str] = set()
+    remedy = f"Delete any that was entered twice. If they are raters' scores, name their column with {option('rater')}."
+    notices = [replace(each, text=f"{each.text.partition(' Delete any')[0]} {remedy}") for each in notices]
+    for column, indicator in enumerate(scheme.indicators):
+        if header := headers.get(indicator.name):
+            try:
+                found = read_indicator(indicator, table, header, scheme.grade_names)
+            except CostgradeError:
+                if scheme.counting[column]:
+                    raise
+                continue
+            values[:, column] = found.values
+            notices += limit_notices(indicator, found, table, header)
+            worded |= {indicator.name} if found.worded else set()
     if others:
         message = f"Left out, as not being indicators: {listing(map(repr, others))}."
         notices.append(Notice("columns-left-out", message, "note", table.place(header=others[0])))
@@ -72,6 +149,7 @@ def subjects_in(table: Table, scheme: Scheme, *, expected: Collection[str] = ())
         origin_of(table) + Origin(notices=tuple(notices)),
         tuple(map(table.place, range(len(table)))),
         {name: table.place(header=header) for name, header in headers.items()},
+        worded=frozenset(worded),
     )
 
 
@@ -99,22 +177,8 @@ def could_be_indicator(table: Table, header: str) -> bool:
     return 2 * sum(map(bool, table.columns[header].readings)) >= max(written, 1)
 
 
-def checked_numbers(table: Table, header: str) -> NumberColumn:
-    """A column in which a blank, n/a, TBD or an error is missing, and any other text is refused."""
-    numbers = table.numbers(header)
-    for row, text in numbers.unreadable.items():
-        if not is_missing(text):
-            raise CostgradeError(
-                "not-a-number",
-                f"{header} is '{text[:40]}', which is not a number.",
-                "Correct it, or leave the cell empty if the value is not known.",
-                table.place(row, header),
-            )
-    return numbers
-
-
 def _check_absent(table: Table, scheme: Scheme, headers: Mapping[str, str], others: list[str]) -> None:
-    counting = (scheme.indicators[column].name for column in np.flatnonzero(scheme.weights))
+    counting = (scheme.indicators[column].name for column in np.flatnonzero(scheme.counting))
     absent = [name for name in counting if name not in headers]
     if not absent:
         return
@@ -127,43 +191,3 @@ def _check_absent(table: Table, scheme: Scheme, headers: Mapping[str, str], othe
         else "Add a column for each, and leave its cells empty where the value is not known.",
         table.place(header=near[1] if near else table.headers[-1]),
     )
-
-
-def _values(table: Table, header: str, indicator: Indicator, counts: bool) -> Floats:
-    try:
-        return in_units_of(indicator, table, header)
-    except CostgradeError:
-        if counts:
-            raise
-        return np.full(len(table), np.nan)
-
-
-def in_units_of(indicator: Indicator, table: Table, header: str) -> Floats:
-    """A column's values, refused if they are plainly not in the unit of the indicator's cuts."""
-    numbers = checked_numbers(table, header)
-    values, unit = numbers.values, numbers.unit or table.columns[header].unit
-    known = np.flatnonzero(~np.isnan(values))
-    if not known.size:
-        return values
-    percentage = indicator.unit == "%" or "%" in indicator.name
-    percentage |= bool({"pct", "percent"} & {*words(indicator.name), *words(indicator.unit)})
-    if numbers.unit == "%" and percentage:
-        return np.array([in_points(value) for value in values])
-    if numbers.unit == "%" and max(indicator.cuts) > 1:
-        problem = f"{header} is in per cent, but the scheme does not say whether its cuts are."
-        remedy = "Give the indicator the unit % in the scheme, or write plain numbers here."
-    elif unit and is_unit(indicator.unit) and key(unit) != key(indicator.unit):
-        problem = f"{header} is in {unit}, but the scheme has it in {indicator.unit}."
-        remedy = "Use the same unit, written the same way, in both."
-    elif percentage and indicator.rising and indicator.cuts[0] >= 10 and _are_fractions(values[known]):
-        problem = (
-            f"{header} holds fractions, but the scheme's cuts are percentages, such as {indicator.cuts[0]:g}."
-        )
-        remedy = "Write 95 for 95%, in cells that are not formatted as percentages."
-    else:
-        return values
-    raise CostgradeError("mixed-units", problem, remedy, table.place(int(known[0]), header))
-
-
-def _are_fractions(values: Floats) -> bool:
-    return bool(np.all((values >= 0) & (values <= 1)) and values.any())

@@ -15,7 +15,9 @@ FULL, HALF = 720, 350
 DASHED = "5 4"
 
 Point: TypeAlias = tuple[float, float]
-Shape: TypeAlias = Literal["circle", "square", "triangle", "diamond", "cross", "line", "dashes", "block"]
+Shape: TypeAlias = Literal[
+    "circle", "square", "triangle", "diamond", "cross", "plus", "line", "dashes", "block"
+]
 Anchor: TypeAlias = Literal["start", "middle", "end"]
 
 _HALO = {"stroke": WHITE, "stroke_width": "3", "stroke_linejoin": "round", "paint_order": "stroke"}
@@ -25,9 +27,18 @@ _OUTLINES: dict[Shape, str] = {
     "triangle": "m0-5.5l5.5 9.5h-11z",
     "diamond": "m0-5.5l5.5 5.5l-5.5 5.5l-5.5-5.5z",
     "cross": "m-4-4l8 8m0-8l-8 8",
+    "plus": "m-5 0h10m-5-5v10",
     "line": "m-8 0h16",
     "dashes": "m-8 0h6m4 0h6",
     "block": "m-7-5h14v10h-14z",
+}
+_SMALL_OUTLINES: dict[Shape, str] = {
+    "circle": "h0",
+    "square": "m-1.5-1.5h3v3h-3z",
+    "triangle": "m0-2l2 3.5h-4z",
+    "diamond": "m0-2l2 2-2 2-2-2z",
+    "cross": "m-2-2l4 4m0-4l-4 4",
+    "plus": "m-2.5 0h5m-2.5-2.5v5",
 }
 
 
@@ -38,7 +49,13 @@ class Chart:
     title: str
     svg: Markup
     note: str = ""
-    half: bool = False
+    width: int = FULL
+    height: int = 0
+    description: str = ""
+
+    @property
+    def half(self) -> bool:
+        return self.width <= HALF
 
 
 @dataclass(frozen=True)
@@ -79,6 +96,19 @@ class Canvas:
         """Many small points, at a few bytes each."""
         if trace := "".join(f"M{x:.1f} {y:.1f}h0" for x, y in filter(_finite, points)):
             self._add("path", d=trace, stroke=colour, stroke_width=size, stroke_linecap="round")
+
+    def scatter(self, points: Iterable[Point], marker: Marker) -> None:
+        """Many small marks of one shape."""
+        outline, width = _SMALL_OUTLINES[marker.shape], 3 if marker.shape == "circle" else 0.8
+        if trace := "".join(f"M{x:.1f} {y:.1f}{outline}" for x, y in filter(_finite, points)):
+            self._add(
+                "path", d=trace, fill="none", stroke=marker.colour, stroke_width=width, stroke_linecap="round"
+            )
+
+    def include(self, chart: Chart, at: Point) -> None:
+        """Another chart's shapes, with its top left corner `at` a point."""
+        shapes = str(chart.svg).partition(">")[2].removesuffix("</svg>")
+        self._add("g", shapes, transform=f"translate({at[0]:.1f} {at[1]:.1f})")
 
     def mark(self, at: Point, marker: Marker, name: str = "") -> None:
         """`name` shows when the pointer rests on it."""
@@ -142,7 +172,7 @@ class Canvas:
             f'height="{height}" role="img" aria-label="{as_text(f"{title}. {description}")}" '
             f'font-family="sans-serif" font-size="{SIZE}" fill="{INK}">{"".join(self._parts)}</svg>'
         )
-        return Chart(title, Markup(svg), note, half=width <= HALF)
+        return Chart(title, Markup(svg), note, width, height, description)
 
     def _add(self, tag: str, content: str = "", **attributes: str | float | None) -> None:
         written = "".join(

@@ -11,6 +11,8 @@ MID_BLUE = "#7fa9d1"
 PALE_BLUE = "#dce9f5"
 ORANGE = "#b9530a"
 PALE_ORANGE = "#f0b27a"
+SERIES = (BLUE, "#d98200", "#00856a", "#b0407f", "#3f9fd6", "#6b5a00", "#7a5cc0")
+"""For many series at once, each of which also has a shape of its own."""
 
 
 def tint(colour: str, strength: float) -> str:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from costgrade.core.text import listing
+from costgrade.grading import hopfield
+from costgrade.grading.registry import RULES
 from costgrade.grading.scheme import Scheme
 from costgrade.render.svg.canvas import Chart, Marker
 from costgrade.render.svg.colours import BLUE, GREY, INK, MUTED, ORANGE, WHITE, ink_on, tint
@@ -37,16 +39,19 @@ def grade_labels(names: Sequence[str], room: float) -> tuple[Sequence[str], str]
     return [str(rank + 1) for rank in range(len(names))], f" Grade {key}."
 
 
-def grade_columns(plot: RowPlot, names: Sequence[str], start: float = 0) -> str:
+def grade_columns(plot: RowPlot, names: Sequence[str], start: float = 0, title: str = "") -> str:
     """Head a column for each grade, one unit wide. Returns the key, if the headings need one."""
     labels, key = grade_labels(names, plot.x(start + 1) - plot.x(start) - 2)
     for column, label in enumerate(labels):
         plot.text((plot.x(start + column + 0.5), plot.top - 10), label, "middle", MUTED, size=11)
+    if title:
+        plot.text((plot.x(start + len(names) / 2), plot.bottom + 14), title, "middle", MUTED)
+        plot.height = plot.bottom + 22
     return key
 
 
 def tally(result: GradeResult) -> Chart:
-    counts = [(name, result.grades.count(name)) for name in reversed(result.scheme.grade_names)]
+    counts = [(name, result.grades.count(name)) for name in reversed(result.scheme.ascending.grade_names)]
     counts += [("No single grade", open_calls)] if (open_calls := result.grades.count(None)) else []
     return bar_chart("Subjects in each grade", counts, "Subjects", style="count")
 
@@ -63,7 +68,7 @@ def shares(result: GradeResult, rows: Sequence[int]) -> Chart:
     names, labels = [result.subjects.names[row] for row in shown], [result.label(row) for row in shown]
     right = min(max(map(text_width, labels)) * 1.12, 200) + 24
     x = Axis(0, 1, "Share of the evidence", style="percent")
-    plot = RowPlot(names, x, pitch=30 if len(shown) < 10 else 20, right=right)
+    plot = RowPlot(names, x, pitch=30 if len(shown) < 10 else 20, right=right, top=8)
     plot.draw_x_axis(grid=False)
     strengths = np.linspace(0.14, 1, len(grades)).tolist()
     for place, row in enumerate(shown):
@@ -78,12 +83,62 @@ def shares(result: GradeResult, rows: Sequence[int]) -> Chart:
             room = plot.x(end) - plot.x(end - share) - 4
             fitting = (text for text in (f"{grade}: {share:.0%}", grade) if text_width(text, 11) <= room)
             plot.text(plot.at(end - share / 2, place), next(fitting, ""), "middle", ink_on(strength), size=11)
-    plot.legend([(Marker("block", tint(BLUE, s)), grade) for grade, s in zip(grades, strengths, strict=True)])
+    legend = [(Marker("block", tint(BLUE, s)), grade) for grade, s in zip(grades, strengths, strict=True)]
+    if RULES[result.rule].monotone:
+        for place in range(len(shown) + 1):  # between the bars, where it hides no label
+            level = plot.top + plot.pitch * place
+            plot.line(
+                (plot.x(0.5), level - 0.27 * plot.pitch),
+                (plot.x(0.5), level + 0.27 * plot.pitch),
+                ORANGE,
+                2.5,
+            )
+        legend.append((Marker("line", ORANGE), "Half"))
+    plot.legend(legend)
     return plot.chart(
         "Where the evidence falls",
         f"Grades: {listing(map(' '.join, zip(names, labels, strict=True)))}.",
-        "These are shares of the evidence, not probabilities. The grade is on the right."
+        f"The grade is on the right. {_how_decided(result)} These are shares of the evidence, not probabilities."
         + left_out(len(shown), len(rows)),
+    )
+
+
+def _how_decided(result: GradeResult) -> str:
+    rule, critical = RULES[result.rule], result.scheme.critical.any()
+    if rule.all_critical:
+        return "It is the one at the half-way mark, and only the worst indicator's evidence counts."
+    if rule.monotone:
+        limit = " No more evidence counts for a grade than each critical indicator gives it."
+        return f"It is the one at the half-way mark, which need not be the widest.{limit * bool(critical)}"
+    widest = "the one that the network recalls from these votes" if rule is hopfield.RULE else "the widest"
+    return f"It is {widest}{', unless a critical indicator limits it' * bool(critical)}."
+
+
+def own_grades(result: GradeResult, rows: Sequence[int]) -> Chart:
+    """Where each indicator lies on the scale of grades, under the subject's own grade."""
+    scheme, kept, rule = result.scheme, heaviest(result.scheme), RULES[result.rule]
+    grades, positions = scheme.grade_names, scheme.positions(result.values[list(rows)])
+    names = [scheme.indicators[j].name + " (critical)" * scheme.indicators[j].critical for j in kept]
+    x, pitch = Axis(0.4, len(grades) + 0.6), 16 + 2 * len(rows)
+    plot = RowPlot(["Grade given", *names], x, pitch=pitch, top=22, striped=True)
+    key = grade_columns(plot, grades, 0.5, "Position on the scale of grades")
+    for cut in np.arange(len(grades) + 1) + 0.5:
+        plot.line((plot.x(cut), plot.top), (plot.x(cut), plot.bottom), GREY, 0.6)
+    plot.line((0, plot.y(0.5)), (plot.width, plot.y(0.5)), INK)
+    for turn, (row, marker) in enumerate(zip(rows, SUBJECT_MARKERS, strict=False)):
+        aside, grade = turn - (len(rows) - 1) / 2, result.assessment.overall.grade[row]
+        if grade >= 0:
+            plot.mark(plot.at(grade + 1 + 0.15 * aside, 0), marker)
+        for place, j in enumerate(kept, 1):
+            plot.mark(plot.at(positions[turn, j], place + 0.12 * aside), marker)
+    subjects = [result.subjects.names[row] for row in rows]
+    plot.legend(list(zip(SUBJECT_MARKERS, subjects, strict=False)))
+    return plot.chart(
+        "Each indicator's own grade",
+        f"Where each value of {listing(subjects)} lies among the grades.",
+        f"The {rule.name} rule chooses {rule.summary}. A value beyond the scale is drawn at its edge."
+        + key
+        + left_out(len(kept), len(scheme.indicators), "heaviest"),
     )
 
 
@@ -99,8 +154,7 @@ def profile(result: GradeResult, rows: Sequence[int]) -> Chart:
         striped=True,
         indents=[len(groups[column].path) - 1 for column in kept],
     )
-    plot.height = plot.bottom + 6
-    key = grade_columns(plot, grades, 0.5)
+    key = grade_columns(plot, grades, 0.5, "Score on the scale of grades")
     for cut in np.arange(len(grades) + 1) + 0.5:
         plot.line((plot.x(cut), plot.top), (plot.x(cut), plot.bottom), GREY, 0.6)
     for turn, (row, marker) in enumerate(zip(rows, SUBJECT_MARKERS, strict=False)):

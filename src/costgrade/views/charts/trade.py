@@ -11,7 +11,7 @@ from costgrade.render.svg.colours import BAND, BLUE, GREY, INK, MID_BLUE, MUTED,
 from costgrade.render.svg.lettering import text_width
 from costgrade.render.svg.plots import Frame
 from costgrade.render.svg.scales import Axis, axis_over
-from costgrade.studies.trade import TradeResult
+from costgrade.studies.trade import TradeResult, from_the_worst
 from costgrade.views.charts.cost import cost_title
 
 _MOST_DRAWN = 500
@@ -20,14 +20,14 @@ _UNBEATEN, _BEATEN = Marker(), Marker("square", MUTED, hollow=True)
 
 
 def cost_against_grade(result: TradeResult) -> Chart:
-    standing, budget = result.grading.assessment.overall, result.estimates.budget
+    standing, budget = from_the_worst(result.grading), result.estimates.budget
     placed = np.flatnonzero(np.isfinite(result.point) & (standing.lowest != UNDECIDED)).tolist()
     rows = sorted(placed, key=lambda row: (not result.efficient[row], result.point[row]))[:_MOST_DRAWN]
     unbeaten = [row for row in rows if result.efficient[row]]
     in_full = [row for row in rows if len(rows) <= _MOST_IN_FULL or row in result.cheapest.values()]
     held = result.point[rows], result.lower[in_full], result.upper[in_full], [budget or np.nan]
     x = axis_over(*held, title=cost_title(result.model_data.money), log=None)
-    plot, y = _bands(x, result.grading.scheme.grade_names, top=24 if budget else 4)
+    plot, y = _bands(x, result.grading.scheme.ascending.grade_names, top=24 if budget else 4)
     # A score can stray outside its grade, so it is squeezed into the band, keeping its order.
     above_middle = np.nan_to_num(standing.lowest_score - standing.lowest - 1)
     heights = standing.lowest + 0.5 + 0.42 * np.tanh(1.6 * above_middle)
@@ -54,12 +54,13 @@ def cost_against_grade(result: TradeResult) -> Chart:
     return plot.chart(
         "Each candidate's cost and grade",
         f"Unbeaten: {listing(best) or 'none'}.",
-        " ".join(_notes(result, len(placed), named.count(False))),
+        " ".join(_notes(result, len(placed), named.count(False))).strip(),
     )
 
 
 def _notes(result: TradeResult, placed: int, unnamed: int) -> Iterator[str]:
-    yield "Up and to the left is better. Within a grade, a higher score is drawn higher."
+    yield "Up and to the left is better." * bool(result.grading.scheme.best)
+    yield "Within a grade, one that is nearer the next is drawn higher."
     if result.grading.missing.any():
         yield "A candidate with missing values is drawn at the grade it is sure to reach."
     if placed > _MOST_IN_FULL:

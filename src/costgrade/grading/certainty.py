@@ -1,0 +1,87 @@
+"""The workings of the cloud model, for tables and charts: the grades' clouds, and subjects' certainties in them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from costgrade.core.arrays import Floats
+from costgrade.grading import clouds, max_certainty
+from costgrade.grading.assess import evidence_of, stand_ins
+from costgrade.grading.clouds import Cloud, Drops
+from costgrade.grading.max_certainty import CertaintyParameters, GradeCloud
+from costgrade.grading.rule import weigh
+from costgrade.grading.scheme import Scheme
+from costgrade.grading.subjects import Ratings
+
+
+@dataclass(frozen=True, eq=False)
+class Certainty:
+    """Subjects go by row and indicators by column. Grades are in the scheme's own order."""
+
+    scheme: Scheme
+    values: Floats
+    ratings: Ratings | None
+    shape: CertaintyParameters
+    seed: int
+
+    @cached_property
+    def clouds(self) -> list[GradeCloud]:
+        return [cloud for column in range(len(self.scheme.indicators)) for cloud in self.clouds_of(column)]
+
+    def clouds_of(self, column: int) -> list[GradeCloud]:
+        return max_certainty.grade_clouds(self.scheme.indicators[column], self.scheme.grade_names, self.shape)
+
+    def grade_drops(self, column: int, drops: int) -> dict[str, Drops]:
+        """Each grade's drops, in the indicator's own units."""
+        random = np.random.default_rng(self.seed)
+        drawn: dict[str, list[Floats]] = {}
+        for cloud in self.clouds_of(column):
+            found = clouds.forward(Cloud(cloud.ex, cloud.en, cloud.he), drops, random)
+            beyond = np.where(found.values < cloud.ex, "below", "above") == cloud.open
+            values = self.scheme.indicators[column].from_axis(found.values)
+            drawn.setdefault(cloud.grade, []).append(np.array([values, np.where(beyond, 1, found.certainty)]))
+        return {grade: Drops(*np.hstack(parts)) for grade, parts in drawn.items()}
+
+    def table(self, row: int) -> tuple[Floats, Floats]:
+        """Certainty (indicators, grades) just as the rule finds it, and the weighted sum."""
+        ratings = self.ratings and self.ratings.of(row, row + 1)
+        evidence = evidence_of(
+            self.scheme.ascending, self._filled(row), ratings, max_certainty.RULE, self.shape, self.seed
+        )
+        found = self._as_written(evidence[0], row)
+        return found, weigh(found[None], self.scheme.weights)[0]
+
+    def drops(self, row: int, drops: int) -> Floats:
+        """Certainty drop by drop: (indicators, grades, drops). With raters, it is that of their mean score."""
+        (offset,), (ratio,) = max_certainty.offsets(self.scheme.ascending, self._filled(row), self.shape)
+        return self._as_written(
+            np.array(list(max_certainty.certainty_drops(offset, ratio, drops, self.seed))), row
+        )
+
+    def rated_clouds(self, row: int) -> dict[int, Cloud]:
+        """The backward cloud of each indicator that two or more raters scored."""
+        scores = self.ratings.of(row, row + 1).scores.T if self.ratings else ()
+        given = (each[~np.isnan(each)] for each in scores)
+        return {column: clouds.backward(each)[0] for column, each in enumerate(given) if len(each) > 1}
+
+    def overall_cloud(self, row: int) -> Cloud | None:
+        """The weighted mean of the raters' backward clouds, on the scale where grade g covers g ± 0.5."""
+        scores = self.ratings.of(row, row + 1).scores if self.ratings else self.values[[row]]
+        given = [each[~np.isnan(each)] for each in self.scheme.positions(scores).T]
+        known = [column for column, each in enumerate(given) if len(each) and self.scheme.weights[column]]
+        found = [
+            clouds.backward(given[j])[0] if len(given[j]) > 1 else Cloud(given[j][0], 0, 0) for j in known
+        ]
+        return clouds.weighted(found, self.scheme.weights[known]) if known else None
+
+    @cached_property
+    def _stand_ins(self) -> Floats:
+        return stand_ins(self.scheme.ascending, 1)
+
+    def _filled(self, row: int) -> Floats:
+        return np.where(np.isnan(self.values[[row]]), self._stand_ins, self.values[[row]])
+
+    def _as_written(self, found: Floats, row: int) -> Floats:
+        found[np.isnan(self.values[row])] = np.nan
+        return found[:, ::-1] if self.scheme.best_first else found

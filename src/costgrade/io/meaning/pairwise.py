@@ -1,0 +1,188 @@
+"""Read AHP matrices: each has the names of some siblings along its first row and down its first column."""
+
+import datetime
+import math
+from collections.abc import Iterator, Sequence
+from unicodedata import normalize
+
+import numpy as np
+
+from costgrade.core.errors import CostgradeError
+from costgrade.core.place import Place
+from costgrade.core.text import key, listing, match_name
+from costgrade.grading.ahp import Comparison
+from costgrade.grading.scheme import Scheme
+from costgrade.io.files import InputFile
+from costgrade.io.formats.cells import Cell, Grid, SheetRow, cell_text, is_placeholder
+from costgrade.io.formats.delimited import read_text_grid
+from costgrade.io.formats.frames import read_frame_grid
+from costgrade.io.formats.numbers import read_number
+from costgrade.io.formats.workbook import Workbook, is_workbook
+from costgrade.io.meaning.grading_sheets import says_remarks
+from costgrade.io.meaning.panel import node_at
+
+_ROUNDING = 0.05  # 0.13 passes for 1/8
+_LARGEST = 1000
+_LAYOUT = "Put the names along a matrix's first row, and the same names down its first column."
+
+
+def read_pairwise(file: InputFile, scheme: Scheme, *, sheet: str | None = None) -> list[Comparison]:
+    """Every matrix in the file. They may stand one under another, or on several sheets."""
+    names = {key(text) for node in scheme.nodes for text in (node.name, node.key)}
+    found = [
+        _Matrix(grid, lines, scheme).comparison(title or grid.origin.sheet or file.short_name)
+        for grid in _grids(file, sheet, names)
+        for title, lines in _blocks(grid, names)
+    ]
+    if not found:
+        raise CostgradeError(
+            "bad-matrix", "There is no matrix of judgements here.", _LAYOUT, Place(file.name)
+        )
+    return found
+
+
+def _grids(file: InputFile, sheet: str | None, names: set[str]) -> list[Grid]:
+    if file.from_python:
+        return [read_frame_grid(file, keep_blank_rows=False)]
+    if not is_workbook(file):
+        return [read_text_grid(file)]
+    book = Workbook(file)
+    if sheet is None:
+        grids = list(map(book.grid, book.visible))
+        return [grid for grid in grids if _holds_matrix(grid, names)] or grids[:1]
+    if (name := match_name(sheet, book.names)) not in book.names:
+        known = f"The sheets are {listing(map(repr, book.names))}."
+        raise CostgradeError("unknown-sheet", f"There is no sheet '{sheet}'.", known, Place(file.name))
+    return [book.grid(name)]
+
+
+def _named(cells: Sequence[Cell], names: set[str]) -> set[str]:
+    return {key(cell) for cell in cells if isinstance(cell, str)} & names
+
+
+def _holds_matrix(grid: Grid, names: set[str]) -> bool:
+    """Whether some row names two nodes, and the next begins with one of them and goes on without names."""
+    return any(
+        len(across := _named(line.cells, names)) > 1
+        and _named(below.filled()[:1], across)
+        and not _named(below.filled()[1:], names)
+        and _named(line.filled()[-1:], names)
+        for line, below in zip(grid.lines[:200], grid.lines[1:201], strict=False)
+        if below.filled()
+    )
+
+
+def _blocks(grid: Grid, names: set[str]) -> Iterator[tuple[str, list[SheetRow]]]:
+    """Each matrix's title, and its lines from the header down. A line of one cell that names no node is a title."""
+    title, following = "", ""
+    block: list[SheetRow] = []
+    for line in filter(SheetRow.filled, grid.lines):
+        filled = line.filled()
+        if len(filled) == 1 and not _named(filled, names):
+            following = cell_text(filled[0])
+        elif _named(filled[1:], names) or (not block and _named(filled, names)):
+            if block:
+                yield title, block
+            title, following, block = following, "", [line]
+        elif block:
+            block.append(line)
+    if block:
+        yield title, block
+
+
+class _Matrix:
+    def __init__(self, grid: Grid, lines: Sequence[SheetRow], scheme: Scheme) -> None:
+        self.grid, self.scheme, (self.header, *body) = grid, scheme, lines
+        self.left = min((line.cells.index(line.filled()[0]) for line in body), default=0)
+        self.columns = self._nodes(
+            (self.header, column)
+            for column, cell in enumerate(self.header.cells)
+            if column > self.left and cell != "" and not says_remarks(cell_text(cell))
+        )
+        self.rows = self._nodes((line, self.left) for line in body)
+        self.nodes = tuple(node.key for node in scheme.nodes if node.key in self.columns)
+        self._check_names()
+
+    def _error(self, cell: tuple[SheetRow, int], problem: str, remedy: str) -> CostgradeError:
+        return CostgradeError("bad-matrix", problem, remedy, self.grid.place(cell[0].number, cell[1]))
+
+    def _nodes(self, cells: Iterator[tuple[SheetRow, int]]) -> dict[str, tuple[SheetRow, int]]:
+        found: dict[str, tuple[SheetRow, int]] = {}
+        for line, column in cells:
+            node = node_at(self.scheme, cell_text(line.cell(column)), self.grid.place(line.number, column))
+            if node in found:
+                raise self._error((line, column), f"{node} is named twice.", _LAYOUT)
+            found[node] = line, column
+        return found
+
+    def _check_names(self) -> None:
+        for here, there, what in ((self.rows, self.columns, "column"), (self.columns, self.rows, "row")):
+            if lone := [node for node in here if node not in there]:
+                raise self._error(here[lone[0]], f"{lone[0]} has no {what} in this matrix.", _LAYOUT)
+        if len(self.nodes) < 2:
+            raise self._error((self.header, self.left), "This matrix compares nothing.", _LAYOUT)
+        first = next(iter(self.columns))
+        parent = self.scheme.nodes[self.scheme.find(first)].path[:-1]
+        siblings = {self.scheme.nodes[child].key: child for child in self.scheme.families[parent]}
+        if strangers := [node for node in self.columns if node not in siblings]:
+            problem = f"{strangers[0]} is not in the same group as {first}."
+            raise self._error(
+                self.columns[strangers[0]], problem, "Give each set of siblings a matrix of its own."
+            )
+        if absent := [
+            n for n, i in siblings.items() if n not in self.columns and self.scheme.nodes[i].weight
+        ]:
+            problem = f"{first} is compared, but not {listing(absent)} beside it."
+            raise self._error(self.columns[first], problem, "Compare all of them, or none.")
+
+    def _cell(self, row: int, column: int) -> tuple[SheetRow, int]:
+        return self.rows[self.nodes[row]][0], self.columns[self.nodes[column]][1]
+
+    def _judgement(self, row: int, column: int) -> float:
+        """NaN for an empty cell."""
+        line, place = cell = self._cell(row, column)
+        text = cell_text(line.cell(place))
+        if not text or is_placeholder(text):
+            return math.nan
+        # No judgement is in the thousands, so a comma can only be a decimal mark.
+        written = normalize("NFKC", text).replace(",", ".").replace("\u2044", "/").replace(":", "/")
+        parts = [read_number(part.strip()) for part in written.split("/")]
+        numbers = [part.point for part in parts if part and not part.unit and part.point > 0]
+        if (
+            len(numbers) == len(parts) <= 2
+            and 1 / _LARGEST <= (value := numbers[0] / [*numbers, 1][1]) <= _LARGEST
+        ):
+            return value
+        remedy = "Write a number above 0, such as 3 or 1/3."
+        if isinstance(line.cell(place), datetime.date):
+            remedy = "The spreadsheet has made a date of a fraction. Type it as =1/3."
+        raise self._error(cell, f"'{text[:40]}' is not a judgement.", remedy)
+
+    def comparison(self, title: str) -> Comparison:
+        size = len(self.nodes)
+        given = np.array([[self._judgement(row, column) for column in range(size)] for row in range(size)])
+        matrix = np.ones((size, size))
+        for row, column in np.argwhere(np.triu(matrix)).tolist():
+            one, other, pair = given[row, column], given[column, row], (self.nodes[row], self.nodes[column])
+            if row == column:
+                if abs(one - 1) > 1e-9:
+                    raise self._error(
+                        self._cell(row, row), f"{pair[0]} against itself is {one:g}.", "Write 1."
+                    )
+                continue
+            if math.isnan(one) and math.isnan(other):
+                problem = f"{pair[0]} is not compared with {pair[1]}."
+                raise self._error(self._cell(row, column), problem, "Fill in this cell, or its mirror image.")
+            if abs(one * other - 1) > _ROUNDING:
+                problem = (
+                    f"{pair[1]} against {pair[0]} is {other:.3g}, but the other way round it is {one:.3g}."
+                )
+                raise self._error(
+                    self._cell(column, row), problem, "Make one the reciprocal, or leave it empty."
+                )
+            # Of 3 and 0.33, the larger is the one that was not rounded.
+            matrix[row, column] = 1 / other if math.isnan(one) or other > one else one
+            matrix[column, row] = 1 / matrix[row, column]
+        cells = {(r, c): self._cell(r, c) for r, c in np.argwhere(~np.isnan(given)).tolist() if r != c}
+        places = {pair: self.grid.place(line.number, column) for pair, (line, column) in cells.items()}
+        return Comparison(self.nodes, matrix, title, places)
