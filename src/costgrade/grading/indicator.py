@@ -150,7 +150,7 @@ class Indicator:
 
     @cached_property
     def _marks(self) -> Floats:
-        return np.arange(len(self.cuts) + 2) + 0.5
+        return np.arange(0.5, len(self.cuts) + 2, dtype=np.float64)
 
     @cached_property
     def _thresholds(self) -> Floats:

@@ -210,7 +210,8 @@ def calibrate(
         and `start` that of the starting scheme.
 
     Example:
-        >>> result = costgrade.calibrate("river_illustrative_scheme.csv", "river_illustrative_sites.csv", known="survey")
+        >>> files = "river_illustrative_scheme.csv", "river_illustrative_sites.csv"
+        >>> result = costgrade.calibrate(*files, known="survey")
         >>> result.validation.exact > result.start.exact
         True
     """
@@ -220,9 +221,7 @@ def calibrate(
 def _check_size(scheme: Scheme, known: int) -> None:
     most = MOST_COMPARISONS // (len(scheme.indicators) * (len(scheme.grades) - 1))
     if known < FEWEST_KNOWN:
-        problem = (
-            f"The grade is known for {pluralise(known, 'subject')}, and calibration needs {FEWEST_KNOWN}."
-        )
+        problem = f"Calibration needs {FEWEST_KNOWN} subjects of known grade, and has {known}."
         raise CostgradeError("too-few-subjects", problem, "Add subjects.")
     if known > most:
         problem = f"A scheme of this size can be calibrated on {most:,} subjects, and there are {known:,}."
