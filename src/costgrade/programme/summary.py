@@ -1,16 +1,19 @@
 """What the simulated costs say."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
-from costgrade.core.arrays import Bools, Floats
-from costgrade.programme.elements import Element, ModelledElement
+from costgrade.core.arrays import Floats
+from costgrade.programme.elements import Programme
+from costgrade.programme.sampling import REPLICATES
+from costgrade.programme.simulation import ElementDraws, Outcomes
 
-# A mean is an accident of where the tail was held, if the dearest 1% of the draws make up more than this share of it.
-_MOST_IN_TAIL = 0.25
 CENTRAL = (0.05, 0.95)
+INPUT_TAIL = 0.1
+MOST_CORRELATED = 8
 
 
 @dataclass(frozen=True)
@@ -22,14 +25,16 @@ class Percentile:
 
 @dataclass(frozen=True)
 class Total:
-    """`likely` is the sum of the elements' likely costs, and `likely_confidence` the chance that it is enough.
+    """`likely` is the point estimate, and `likely_confidence` the chance that it is enough.
 
+    `allocated` is the total at `confidence`, and `cv` the standard deviation over the mean.
     `percentiles`, from 1 to 99, are the S-curve. A sampling error is one standard error of the simulation.
-    The mean and standard deviation are NaN if any element has none.
+    The mean, the standard deviation and `cv` are NaN if any element has no mean.
     """
 
     mean: float
     sd: float
+    cv: float
     p50: float
     p80: float
     lower: float
@@ -37,6 +42,9 @@ class Total:
     level: float
     likely: float
     likely_confidence: float
+    confidence: float
+    allocated: float
+    reserve: float
     mean_sampling_error: float
     budget: float | None
     budget_confidence: float | None
@@ -44,47 +52,79 @@ class Total:
     percentiles: list[Percentile]
 
 
-@dataclass(frozen=True)
-class Contribution:
-    """`risk_share` is the element's covariance with the total, over the total's variance. The shares sum to 1."""
+@dataclass(frozen=True, kw_only=True)
+class Part:
+    """`allocated` is its part of the total at the plan's confidence, and `reserve` what that adds to `likely`.
 
-    name: str
+    `risk_share` is its covariance with the total, over the total's variance. The elements' shares sum to 1.
+    """
+
     likely: float
     mean: float
     sd: float
     p50: float
     p80: float
+    allocated: float
+    reserve: float
     risk_share: float
 
 
-def too_unsure_for_a_mean(element: Element, costs: Floats) -> bool:
-    """Whether the element's simulated `costs` have a tail so heavy that their mean says nothing."""
-    if not (isinstance(element, ModelledElement) and element.error_is_held):
-        return False
-    dearest = np.partition(costs, -costs.size // 100, axis=None)[-costs.size // 100 :]
-    no_mean = element.model.spread.df <= 1 and np.ptp(costs) > 0
-    return bool(no_mean or dearest.sum() > _MOST_IN_TAIL * costs.sum())
+@dataclass(frozen=True, kw_only=True)
+class ElementCost(Part):
+    name: str
+    group: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupCost(Part):
+    path: str
+
+
+@dataclass(frozen=True)
+class InputEffect:
+    """The median total in the outcomes where the input is in its lowest tenth, and in its highest."""
+
+    name: str
+    total_when_low: float
+    total_when_high: float
+
+
+@dataclass(frozen=True)
+class Achieved:
+    """The correlation of two elements' simulated costs, all causes together."""
+
+    between: tuple[str, str]
+    correlation: float
 
 
 def summarise_total(
-    totals: Floats, likely: float, level: float, budget: float | None, has_mean: bool
+    totals: Floats, likely: float, confidence: float, level: float, budget: float | None, has_mean: bool
 ) -> Total:
-    """From totals (replicates, draws in each)."""
-    for_moments = totals if has_mean else np.full_like(totals, np.nan)
-    percents = np.arange(1, 100)
-    curve, errors = np.percentile(totals, percents), _sampling_error(np.percentile(totals, percents, axis=1))
-    p50, p80, lower, upper = np.quantile(totals, [0.5, 0.8, (1 - level) / 2, (1 + level) / 2]).tolist()
-    fits = None if budget is None else _share_within(totals, budget)
+    replicates = totals.reshape(REPLICATES, -1)
+    for_moments = replicates if has_mean else np.full_like(replicates, np.nan)
+    percents, ranked = np.arange(1, 100), np.sort(totals)
+    curve, errors = (
+        _quantiles(ranked, percents / 100),
+        _sampling_error(_quantiles(np.sort(replicates), percents / 100).T),
+    )
+    shares = np.array([0.5, 0.8, (1 - level) / 2, (1 + level) / 2, confidence])
+    p50, p80, lower, upper, allocated = _quantiles(ranked, shares).tolist()
+    fits = None if budget is None else _share_within(replicates, budget)
+    mean, sd = float(for_moments.mean()), float(np.std(for_moments - p50, ddof=1))
     return Total(
-        mean=float(for_moments.mean()),
-        sd=float(np.std(for_moments - p50, ddof=1)),
+        mean=mean,
+        sd=sd,
+        cv=sd / mean if mean > 0 else np.nan,
         p50=p50,
         p80=p80,
         lower=lower,
         upper=upper,
         level=level,
         likely=likely,
-        likely_confidence=float(_share_within(totals, likely).mean()),
+        likely_confidence=float(_share_within(replicates, likely).mean()),
+        confidence=confidence,
+        allocated=allocated,
+        reserve=allocated - likely,
         mean_sampling_error=float(_sampling_error(for_moments.mean(axis=1))),
         budget=budget,
         budget_confidence=None if fits is None else float(fits.mean()),
@@ -93,33 +133,100 @@ def summarise_total(
     )
 
 
-def contributions(elements: Sequence[Element], costs: Floats, unsure: Bools) -> list[Contribution]:
-    """From costs (elements, replicates, draws in each). The risk of the `unsure` is that of their `CENTRAL` draws."""
-    by_element = list(costs.reshape(len(elements), -1))
-    held = [
-        own.clip(*np.quantile(own, CENTRAL)) if clip else own
-        for own, clip in zip(by_element, unsure, strict=True)
-    ]
-    totals = np.asarray(sum(held))
-    deviations = totals - totals.mean()
-    variation = float(deviations @ deviations) if np.ptp(totals) else np.inf
-    return [
-        Contribution(
-            element.name,
-            element.likely,
-            mean=np.nan if no_mean else float(own.mean()),
-            sd=np.nan if no_mean else float(np.std(own - own[0], ddof=1)),
-            p50=float(np.quantile(own, 0.5)),
-            p80=float(np.quantile(own, 0.8)),
-            risk_share=float((central - central.mean()) @ deviations) / variation,
+def total_at(totals: Floats, confidence: float) -> float:
+    return float(_quantiles(np.sort(totals), np.array(confidence)))
+
+
+def breakdown(
+    programme: Programme, outcomes: Outcomes, totals: Floats, allocated: Mapping[str, float]
+) -> tuple[list[ElementCost], list[GroupCost]]:
+    shares = _risk_shares(outcomes, totals)
+
+    def figures(names: Sequence[str]) -> dict[str, float]:
+        own = outcomes.elements[names[0]]
+        offset, departures = (own.offset, own.departures) if len(names) == 1 else (0.0, outcomes.sum(names))
+        p50, p80 = _quantiles(np.sort(departures), np.array([0.5, 0.8])).tolist()
+        mean = sd = np.nan
+        if not any(outcomes.elements[name].unsure for name in names):
+            centred = np.subtract(departures, p50, dtype=float)
+            shift = float(centred.mean())
+            mean = offset + p50 + shift
+            sd = float(np.sqrt(max(centred @ centred - centred.size * shift**2, 0) / (centred.size - 1)))
+        likely, given, share = (
+            sum(each[name] for name in names) for each in (programme.likely, allocated, shares)
         )
-        for element, own, central, no_mean in zip(elements, by_element, held, unsure, strict=True)
-    ]
+        return {
+            "likely": likely,
+            "mean": mean,
+            "sd": sd,
+            "p50": offset + p50,
+            "p80": offset + p80,
+            "allocated": given,
+            "reserve": given - likely,
+            "risk_share": share,
+        }
+
+    return (
+        [
+            ElementCost(name=name, group=each.group or None, **figures([name]))
+            for name, each in programme.elements.items()
+        ],
+        [GroupCost(path=path, **figures(names)) for path, names in programme.groups.items()],
+    )
+
+
+def input_effects(outcomes: Outcomes, totals: Floats) -> list[InputEffect]:
+    """The widest swing first."""
+    effects = []
+    for name, values in outcomes.inputs.items():
+        low, high = _quantiles(np.sort(values), np.array([INPUT_TAIL, 1 - INPUT_TAIL]))
+        ends = (float(np.median(totals[chosen])) for chosen in (values <= low, values >= high))
+        effects.append(InputEffect(name, *ends))
+    return sorted(effects, key=lambda each: -abs(each.total_when_high - each.total_when_low))
+
+
+def achieved_correlations(
+    programme: Programme, outcomes: Outcomes, elements: Sequence[ElementCost]
+) -> Iterator[Achieved]:
+    """For each stated pair, and among the elements that carry the most risk."""
+    riskiest = {
+        each.name for each in sorted(elements, key=lambda each: -abs(each.risk_share))[:MOST_CORRELATED]
+    }
+    stated = [pair.between for pair in programme.pairs]
+    others = combinations((name for name in programme.elements if name in riskiest), 2)
+    for both in [*stated, *(both for both in others if both not in stated and both[::-1] not in stated)]:
+        first, second = (_centred(outcomes.elements[name]) for name in both)
+        if spread := float(np.sqrt((first @ first) * (second @ second))):
+            yield Achieved(both, float(first @ second) / spread)
+
+
+def _centred(draws: ElementDraws) -> Floats:
+    """The risk of an element that has no mean is that of its `CENTRAL` draws."""
+    costs = draws.departures.astype(float, copy=False)
+    costs = costs.clip(*np.quantile(costs, CENTRAL)) if draws.unsure else costs
+    return np.asarray(costs - costs.mean())
+
+
+def _risk_shares(outcomes: Outcomes, totals: Floats) -> dict[str, float]:
+    deviations = totals - totals.mean()
+    if any(draws.unsure for draws in outcomes.elements.values()):
+        deviations = sum(map(_centred, outcomes.elements.values()), np.zeros(outcomes.size))
+    variation = float(deviations @ deviations) if np.ptp(totals) else np.inf
+    return {
+        name: float(_centred(draws) @ deviations) / variation for name, draws in outcomes.elements.items()
+    }
+
+
+def _quantiles(ranked: Floats, shares: Floats) -> Floats:
+    """Of values that are sorted along the last axis, which is far quicker than NumPy's way for a few."""
+    along = shares * (ranked.shape[-1] - 1)
+    below, above = (ranked[..., end(along).astype(int)].astype(float) for end in (np.floor, np.ceil))
+    return np.asarray(below + (above - below) * (along % 1))
 
 
 def _share_within(totals: Floats, budget: float) -> Floats:
     # The allowance is for fixed costs, whose sum may differ from the budget by rounding alone.
-    return np.asarray((totals <= budget * (1 + 1e-12)).mean(axis=1))
+    return np.asarray((totals <= budget + abs(budget) * 1e-12).mean(axis=1))
 
 
 def _sampling_error(by_replicate: Floats) -> Floats:

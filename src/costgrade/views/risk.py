@@ -5,9 +5,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from costgrade.core.text import number, percent, pluralise
-from costgrade.cost.equation import equation_text
-from costgrade.programme.elements import Element, StatedElement
-from costgrade.programme.triangle import Triangle
 from costgrade.render.blocks import (
     Block,
     Column,
@@ -105,23 +102,3 @@ def _blocks(result: RiskResult) -> Iterator[Block]:
         yield Exhibit(
             "pairs", "Correlations by pair", columns, [(*p.between, p.correlation) for p in plan.pairs]
         )
-    yield Section("Basis")
-    rows = [(element.name, *_basis(element)) for element in result.definitions]
-    yield Exhibit(
-        "basis", "Basis of each element", [Column("Element"), Column("From"), Column("At")], rows, detail=True
-    )
-
-
-def _basis(element: Element) -> tuple[str, str]:
-    if isinstance(element, StatedElement):
-        return "a stated cost", _three_point(element.cost)
-    values = {
-        **{driver: _three_point(value) for driver, value in element.numbers.items()},
-        **element.categories,
-    }
-    return equation_text(element.model), "; ".join(f"{driver} {value}" for driver, value in values.items())
-
-
-def _three_point(value: Triangle) -> str:
-    ends = f" ({value.low:.15g} to {value.high:.15g})" if value.low < value.high else ""
-    return f"{value.likely:.15g}{ends}"

@@ -1,0 +1,37 @@
+"""Plans: the elements of a programme, from TOML, a workbook or a Python mapping.
+
+Each becomes the same document of keys and values, which `entries` then reads.
+"""
+
+import json
+import tomllib
+
+from costgrade.core.errors import CostgradeError
+from costgrade.core.place import Place
+from costgrade.io.files import InputFile, read_file
+from costgrade.io.formats.workbook import is_workbook
+from costgrade.io.plans.values import Document
+
+MOST_TEXT_BYTES = 2**20
+
+
+def read_document(file: InputFile) -> Document:
+    place = Place(file.name)
+    if file.from_python:
+        return Document(json.loads(file.content), place)
+    if is_workbook(file):
+        from costgrade.io.plans.workbook import read_plan_workbook
+
+        return read_plan_workbook(file)
+    try:
+        return Document(tomllib.loads(read_file(file, MOST_TEXT_BYTES).content.decode("utf-8-sig")), place)
+    except UnicodeDecodeError as error:
+        raise CostgradeError(
+            "bad-plan", "TOML must be UTF-8, and this is not.", "Save it as UTF-8.", place
+        ) from error
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        remedy = (
+            "A plan is a workbook with a sheet called Elements, or TOML. "
+            'In TOML, write names in straight "quotes", numbers without commas, and paths with forward slashes.'
+        )
+        raise CostgradeError("bad-plan", f"This is not valid TOML: {error}.", remedy, place) from error

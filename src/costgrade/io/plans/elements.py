@@ -1,0 +1,205 @@
+"""One element of a plan, checked as far as it can be without its model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+
+from costgrade.core.errors import CostgradeError
+from costgrade.core.text import listing, pluralise
+from costgrade.cost.dataset import Money
+from costgrade.io.plans.values import Value
+from costgrade.programme.elements import Lot
+from costgrade.programme.learning import LEAST_SLOPE, MOST_SLOPE, Theory, theory_named
+from costgrade.programme.phasing import PROFILES, Schedule
+from costgrade.programme.uncertain import Quantity, Shared, Uncertain
+
+MOST_UNITS = 1_000_000
+MOST_DEPTH = 20
+
+SOURCES = ("cost", "factor", "model", "table")
+KEYS = (
+    *(
+        "name",
+        "group",
+        "notes",
+        "unit",
+        "base_year",
+        *SOURCES,
+        "of",
+        "drivers",
+        "sheet",
+        "method",
+        "form",
+        "fit",
+    ),
+    *(
+        "times",
+        "probability",
+        "lots",
+        "quantity",
+        "learning",
+        "curve",
+        "theory",
+        "prior_units",
+        "cost_of_unit",
+    ),
+    *("start", "end", "profile", "spent_at_half", "outlay"),
+)
+# A key does nothing without one of these others, so alone it is a slip.
+_NEEDS = {
+    "factor": ("of",),
+    "of": ("factor",),
+    "drivers": ("model", "table"),
+    **dict.fromkeys(("sheet", "method", "form", "fit"), ("table",)),
+    **dict.fromkeys(("learning", "curve"), ("lots", "quantity")),
+    **dict.fromkeys(("theory", "prior_units", "cost_of_unit"), ("learning", "curve")),
+    **dict.fromkeys(("end", "profile"), ("start",)),
+    "spent_at_half": ("profile",),
+}
+_EXCLUDES = {
+    "learning": ("curve",),
+    "lots": ("quantity", "start"),
+    "factor": ("lots", "quantity"),
+}
+
+
+@dataclass(frozen=True)
+class ElementEntry:
+    """`stated` is its cost or its factor. `at` has the rest: its files, its drivers and what it is of."""
+
+    name: str
+    group: str
+    money: Money
+    stated: Quantity | None
+    times: tuple[Quantity, ...]
+    probability: Quantity | None
+    lots: tuple[Lot, ...]
+    learning: Quantity | None
+    theory: Theory | None
+    cost_of_unit: int
+    schedule: Schedule | None
+    outlay: tuple[float, ...]
+    at: Value
+
+
+def read_element(listed: Value, position: int, inputs: Mapping[str, Uncertain]) -> ElementEntry:
+    at = listed.called(f"Element {position}")
+    at.names()
+    name = at["name"].text()
+    at = at.called(f"Element '{name}'") if name else at
+    at.names(KEYS)
+    if not name:
+        raise at.refusal("it has no name", "Give it one.")
+    _check_keys(at)
+    return ElementEntry(
+        name,
+        group=group_path(at["group"]),
+        money=money_of(at),
+        stated=_stated(at, inputs),
+        times=tuple(each.quantity(inputs, 0) for each in at["times"].items()),
+        probability=at["probability"].quantity(inputs, 0, 1) if at["probability"] else None,
+        lots=_lots(at),
+        learning=at["learning"].quantity(inputs, LEAST_SLOPE + 0.01, MOST_SLOPE) if at["learning"] else None,
+        theory=_theory(at["theory"]) if at["theory"] else None,
+        cost_of_unit=at["cost_of_unit"].whole(1, MOST_UNITS) if at["cost_of_unit"] else 1,
+        schedule=_schedule(at) if at["start"] else None,
+        outlay=at["outlay"].shares(),
+        at=at,
+    )
+
+
+def money_of(at: Value) -> Money:
+    return Money(at["unit"].text() or None, at["base_year"].year() if at["base_year"] else None)
+
+
+def group_path(at: Value) -> str:
+    parts = [part.strip() for part in at.text().split("/") if part.strip()]
+    if len(parts) > MOST_DEPTH:
+        raise at.refusal(f"it is more than {MOST_DEPTH} levels deep", code="too-large")
+    return "/".join(parts)
+
+
+def _check_keys(at: Value) -> None:
+    sources = [name for name in SOURCES if at[name]]
+    if len(sources) > 1 or not (sources or at["curve"] or at["of"]):
+        found = f"it has both {listing(sources)}" if sources else "it has no cost"
+        raise at.refusal(found, "Give it either a cost, a factor, or a model or a table with its drivers.")
+    for name in (name for name in at.names() if at[name]):
+        here = at[name].called(at.label)
+        if name in _NEEDS and not any(at[other] for other in _NEEDS[name]):
+            raise here.refusal(
+                f"{name} needs {' or '.join(_NEEDS[name])} too", f"Add that, or remove {name}."
+            )
+        for other in (other for other in _EXCLUDES.get(name, ()) if at[other]):
+            why = " Lots fall in their own years." * (other == "start")
+            raise here.refusal(f"it has both {name} and {other}", f"Remove one.{why}")
+    if at["cost_of_unit"] and not sources:
+        raise at["cost_of_unit"].refusal("the curve gives this element's cost", "Remove it, or state a cost.")
+
+
+def _stated(at: Value, inputs: Mapping[str, Uncertain]) -> Quantity | None:
+    given = at["cost"] or at["factor"]
+    if not given:
+        return None
+    quantity = given.quantity(inputs)
+    low = (inputs[quantity.name] if isinstance(quantity, Shared) else quantity).low
+    if low < 0 and not at["probability"]:
+        remedy = "A cost cannot be negative. For an opportunity, give the element a probability."
+        raise given.refusal(f"it goes down to {low:g}", remedy)
+    return quantity
+
+
+def _theory(at: Value) -> Theory:
+    try:
+        return theory_named(at.text())
+    except CostgradeError as error:
+        raise at.blame(error) from error
+
+
+def _lots(at: Value) -> tuple[Lot, ...]:
+    built = at["prior_units"].whole(0, MOST_UNITS) if at["prior_units"] else 0
+    if at["quantity"]:
+        return (Lot(None, built + 1, built + at["quantity"].whole(1, MOST_UNITS - built)),)
+    given = at["lots"]
+    dated = [
+        (Value(name, at.document, given[name].path, given.label).year(), given[name])
+        for name in given.names()
+    ]
+    dated.sort(key=lambda pair: pair[0])
+    for (year, _), (later, lot) in pairwise(dated):
+        if year == later:
+            raise lot.refusal(f"there are two lots in {year}", "Merge them.", "overlapping-lots")
+    lots = []
+    for year, lot in dated:
+        if isinstance(lot.raw, dict):
+            lot.names(["first_unit", "last_unit"])
+            first = lot["first_unit"].whole(1, MOST_UNITS)
+            if first <= built:
+                problem = f"it overlaps the units before it, which run to {built:,}"
+                raise lot["first_unit"].refusal(problem, "Count each unit once.", "overlapping-lots")
+            lots.append(Lot(year, first, lot["last_unit"].whole(first, MOST_UNITS)))
+        else:
+            lots.append(Lot(year, built + 1, built + lot.whole(0, MOST_UNITS - built)))
+        built = lots[-1].last
+    if given and not any(lot.quantity for lot in lots):
+        raise given.refusal("no lot has any units", "Give each year its quantity.")
+    return tuple(lot for lot in lots if lot.quantity)
+
+
+def _schedule(at: Value) -> Schedule:
+    start, profile = at["start"].year(), at["profile"]
+    shares = () if isinstance(profile.raw, str) else profile.shares()
+    end = at["end"].year() if at["end"] else start + max(len(shares), 1) - 1
+    if end < start:
+        raise at["end"].refusal(f"{end} is before the start, {start}")
+    if shares and len(shares) != end - start + 1:
+        problem = f"it has {pluralise(len(shares), 'share')} for the years {start} to {end}"
+        raise profile.refusal(problem, "Give one for each year.", "bad-shares")
+    shape = shares or profile.choice(PROFILES, "uniform")
+    if not at["spent_at_half"]:
+        return Schedule(start, end, shape)
+    if shape != "beta":
+        raise at["spent_at_half"].refusal(
+            "only the beta profile takes it", "Remove it, or choose that profile."
+        )
+    return Schedule(start, end, shape, at["spent_at_half"].number(0.05, 0.95))

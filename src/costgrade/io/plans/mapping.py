@@ -1,0 +1,59 @@
+"""A plan given in Python, whose tables, models and curves may be objects in place of file names."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from costgrade.core.errors import CostgradeError
+from costgrade.io.files import InputFile
+from costgrade.io.layout.reader import table_file
+
+_NAMES_A_FILE = ("model", "table", "curve", "index")
+_MOST_NESTED = 8
+
+
+class Holdings:
+    """The objects in a plan, as files in memory under the names that stand in for them."""
+
+    def __init__(self) -> None:
+        self.files: dict[str, InputFile] = {}
+        self._names: dict[int, tuple[str, object]] = {}
+
+    def plan_file(self, plan: Mapping[str, Any]) -> InputFile:
+        return InputFile("plan", json.dumps(self.plain(plan)).encode(), from_python=True)
+
+    def plain(self, value: Any, key: str = "", depth: int = 0) -> Any:
+        """The `value` that stands under `key`, in JSON's types."""
+        if depth > _MOST_NESTED:
+            raise CostgradeError("bad-plan", f"The plan's '{key}' is nested too deeply.", "Correct it.")
+        if value is None or isinstance(value, str | os.PathLike):
+            return value and os.fspath(value)
+        if key in _NAMES_A_FILE and not (key == "index" and _is_by_year(value)):
+            return self._held(value, key)
+        if isinstance(value, Mapping):
+            # A driver or an input may be called 'model' or 'index' too.
+            named = key in ("drivers", "inputs")
+            return {
+                str(name): self.plain(each, "" if named else name, depth + 1) for name, each in value.items()
+            }
+        if isinstance(value, Iterable):
+            return [self.plain(each, "", depth + 1) for each in value]
+        value = value.item() if hasattr(value, "item") else value
+        return value if isinstance(value, int | float) else str(value)
+
+    def _held(self, value: Any, kind: str) -> str:
+        if id(value) not in self._names:
+            name = f"{kind} {len(self.files) + 1}"
+            self.files[name], self._names[id(value)] = held_file(value), (name, value)
+        return self._names[id(value)][0]
+
+
+def held_file(value: Any) -> InputFile:
+    """A fitted model or curve, or any source of a table."""
+    file: InputFile = value.as_input() if hasattr(type(value), "as_input") else table_file(value)
+    return file
+
+
+def _is_by_year(index: object) -> bool:
+    return isinstance(index, Mapping) and not any(isinstance(each, Iterable) for each in index.values())

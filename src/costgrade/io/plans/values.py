@@ -1,0 +1,193 @@
+"""The values in a plan, each able to say where it was written."""
+
+import math
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from typing import Any, TypeAlias, TypeVar
+
+from costgrade.core.errors import CostgradeError
+from costgrade.core.notices import Notice
+from costgrade.core.place import Place
+from costgrade.core.text import key, listing, match_name, percent, trimmed
+from costgrade.io.formats.units import full_year
+from costgrade.programme.uncertain import SHAPES, Quantity, Shared, Uncertain
+
+Path: TypeAlias = tuple[str | int, ...]
+T = TypeVar("T", bound=str)
+
+POINTS = ("low", "likely", "high")
+FIRST_YEAR, LAST_YEAR = 1900, 2200
+_YEAR = re.compile(r"(?:[FBC]Y[ '’-]*(\d\d)|(?:[FBC]Y[ -]*)?(\d{4}))", re.IGNORECASE)
+_SHARES_TOLERANCE = 0.00101  # thirds, written as 0.333
+
+
+@dataclass(frozen=True)
+class Document:
+    """A plan's keys and values. From a workbook, it has its `sheets`, and the `places` of values by their paths."""
+
+    content: dict[str, Any]
+    place: Place
+    places: Mapping[Path, Place] = field(default_factory=dict)
+    sheets: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
+
+
+def year_in(text: str) -> int | None:
+    """2027 from '2027', 'FY27' or 'FY 2027'."""
+    found = _YEAR.fullmatch(text)
+    return full_year(int(found[1] or found[2])) if found else None
+
+
+@dataclass(frozen=True)
+class Value:
+    """What stands at `path`, or None. `label` is how a message names it."""
+
+    raw: Any
+    document: Document
+    path: Path = ()
+    label: str = ""
+
+    def __bool__(self) -> bool:
+        return self.raw is not None
+
+    def __getitem__(self, name: str | int) -> "Value":
+        raw = self.raw[name] if isinstance(name, int) else self.raw.get(name)
+        label = self.label if isinstance(name, int) else f"{self.label}: {name}".removeprefix(": ")
+        return Value(raw, self.document, (*self.path, name), label)
+
+    def called(self, label: str) -> "Value":
+        return replace(self, label=label)
+
+    @property
+    def place(self) -> Place:
+        """Its cell, or else the nearest thing around it that has one."""
+        paths = (self.path[:length] for length in range(len(self.path), 0, -1))
+        return next(filter(None, map(self.document.places.get, paths)), self.document.place)
+
+    def refusal(self, problem: str, remedy: str = "Correct it.", code: str = "bad-plan") -> CostgradeError:
+        return CostgradeError(code, f"{self.label or 'The plan'}: {problem}.", remedy, self.place)
+
+    def blame(self, error: CostgradeError) -> CostgradeError:
+        return error.within(self.label, self.place)
+
+    def expected(self, what: str, remedy: str = "Correct it.") -> CostgradeError:
+        found = f"the text '{self.raw[:60]}'" if isinstance(self.raw, str) else str(self.raw)[:60]
+        return self.refusal(f"it must be {what}, not {found}" if self else f"{what} is missing", remedy)
+
+    def names(self, allowed: Sequence[str] | None = None) -> list[str]:
+        """The keys of a table, if there is one."""
+        if self and not isinstance(self.raw, dict):
+            raise self.expected("a table of keys and values")
+        for name in self.raw or ():
+            if allowed and name not in allowed:
+                raise (
+                    self[name]
+                    .called(self.label)
+                    .refusal(f"there is no key '{name}'", suggestion(name, allowed))
+                )
+        return list(self.raw or ())
+
+    def items(self) -> Iterator["Value"]:
+        """A list's values. One that stands alone is a list of one."""
+        if isinstance(self.raw, list):
+            yield from (self[index] for index in range(len(self.raw)))
+        elif self:
+            yield self
+
+    def text(self) -> str:
+        if isinstance(self.raw, dict | list):
+            raise self.expected("text")
+        return (
+            ""
+            if self.raw is None
+            else trimmed(f"{self.raw:.15g}" if isinstance(self.raw, float) else str(self.raw))
+        )
+
+    def choice(self, choices: Sequence[T], default: T) -> T:
+        found = next((each for each in choices if key(each) == key(self.text() or default)), None)
+        if found is None:
+            raise self.refusal(f"there is no '{self.text()}'", suggestion(self.text(), choices))
+        return found
+
+    def number(self, least: float = -math.inf, most: float = math.inf) -> float:
+        if not isinstance(self.raw, int | float):
+            raise self.expected("a number", "Write it with no quotes or commas.")
+        if not abs(self.raw) < 1e300:
+            raise self.expected("a finite number")
+        if not least <= self.raw <= most:
+            raise self.out_of_range(self.raw, least, most)
+        return float(self.raw)
+
+    def out_of_range(self, found: float, least: float, most: float) -> CostgradeError:
+        in_per_cent = most <= 2 and least <= found / 100 <= most
+        remedy = f"For {found:g}%, give {found / 100:g}." if in_per_cent else "Correct it."
+        limits = f"at least {least:g}" if most == math.inf else f"from {least:g} to {most:g}"
+        return self.refusal(f"it must be {limits}, not {found:g}", remedy)
+
+    def whole(self, least: int, most: int) -> int:
+        if not self.number(least, most).is_integer():
+            raise self.expected("a whole number")
+        return int(self.raw)
+
+    def year(self) -> int:
+        year = year_in(self.text())
+        if year is None or not FIRST_YEAR <= year <= LAST_YEAR:
+            raise self.expected("a year", "Write it as in 2027 or FY27.")
+        return year
+
+    def shares(self) -> tuple[float, ...]:
+        shares = [each.number(0, 1) for each in self.items()]
+        if self and abs(sum(shares) - 1) > _SHARES_TOLERANCE:
+            raise self.refusal(
+                f"the shares sum to {percent(sum(shares))}",
+                "Make them sum to 1, which is 100%.",
+                "bad-shares",
+            )
+        return tuple(share / math.fsum(shares) for share in shares)
+
+    def uncertain(self, *more_keys: str) -> Uncertain:
+        if not isinstance(self.raw, dict):
+            return Uncertain.exactly(self.number())
+        self.names([*POINTS, "shape", "within", *more_keys])
+        shape = self["shape"].choice(SHAPES, "triangular")
+        if not (self["low"] or self["high"]):
+            return Uncertain.exactly(self["likely"].number())
+        low, high = self["low"].number(), self["high"].number()
+        if self["likely"] or shape in ("triangular", "pert"):
+            likely = self["likely"].number()
+        else:
+            likely = math.sqrt(low * high) if shape == "lognormal" and 0 < low < high else (low + high) / 2
+        within = self["within"].number(0.1, 1) if self["within"] else None
+        try:
+            return Uncertain(low, likely, high, shape, within)
+        except ValueError as error:
+            raise self.refusal(str(error)) from error
+
+    def quantity(
+        self, inputs: Mapping[str, Uncertain], least: float = -math.inf, most: float = math.inf
+    ) -> Quantity:
+        quantity: Quantity
+        if isinstance(self.raw, dict) and "input" in self.raw:
+            self.names(["input"])
+            quantity = Shared(self["input"].called(self.label).one_of(inputs, "input"))
+            value = inputs[quantity.name]
+        else:
+            quantity = value = self.uncertain()
+        for end in (value.low, value.high):
+            if not least <= end <= most:
+                raise self.out_of_range(end, least, most)
+        return quantity
+
+    def one_of(self, known: Collection[str], kind: str) -> str:
+        name = match_name(self.text(), known)
+        if name not in known:
+            remedy = suggestion(name, known) if known else f"The plan has no {kind}s."
+            raise self.refusal(f"there is no {kind} '{name}'", remedy, f"unknown-{kind.split()[0]}")
+        return name
+
+
+def suggestion(given: str, known: Collection[str]) -> str:
+    close = get_close_matches(given, list(known), 1, 0.7)
+    return f"Did you mean '{close[0]}'?" if close else f"There are {listing(known, 30)}."

@@ -1,0 +1,315 @@
+"""A plan as a workbook: the sheets Elements, Inputs, Drivers, Lots, Pairs and Settings."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeAlias
+
+from costgrade.core.errors import CostgradeError
+from costgrade.core.notices import Notice
+from costgrade.core.place import Place
+from costgrade.core.text import key, listing, match_name
+from costgrade.io.files import InputFile
+from costgrade.io.formats.cells import Grid
+from costgrade.io.formats.units import CURRENCY, has_scale, is_money, says_then_year
+from costgrade.io.formats.workbook import Workbook
+from costgrade.io.plans.elements import KEYS
+from costgrade.io.plans.entries import SETTINGS
+from costgrade.io.plans.sheets import Entry, Sheet, heading_key
+from costgrade.io.plans.values import POINTS, Document, Path, suggestion, year_in
+
+Row: TypeAlias = Mapping[str, Entry]
+
+_PARTS = (*POINTS, "shape", "within", "input")
+_UNCERTAIN = ("cost", "factor", "times", "probability", "learning")
+_ELEMENT_COLUMNS = ("name", *_PARTS, *KEYS[1:], *(f"{name}_{part}" for name in _UNCERTAIN for part in _PARTS))
+_NUMBERS = ("confidence", "correlation", "inflation", "within", "spent_at_half", *POINTS)
+_COUNTS = ("quantity", "prior_units", "cost_of_unit", "first_unit", "last_unit")
+_FIT_LISTS = ("drivers", "ignore", "exclude", "as_given")
+_DRIVER_COLUMN = re.compile(r"drivers? ?[.:] ?(.+)", re.IGNORECASE)
+_YEAR_COLUMN = re.compile(r"[FBC]Y[ '’-]*\d\d|(?:[FBC]Y[ -]*)?\d{4}", re.IGNORECASE)
+_TOTAL = re.compile(r"(grand |sub[- ]?)?totals?:?", re.IGNORECASE)
+
+
+def read_plan_workbook(file: InputFile) -> Document:
+    book = Workbook(file)
+    names = {key(name).removesuffix("s"): name for name in book.names}
+    if "element" not in names:
+        remedy = f"Its sheets are {listing(map(repr, book.names))}. costgrade demo writes a plan to copy."
+        raise CostgradeError("bad-plan", "A plan needs a sheet called Elements.", remedy, Place(file.name))
+    reader = _Reader()
+    steps = {
+        "setting": reader.settings,
+        "input": reader.inputs,
+        "element": reader.elements,
+        "driver": reader.drivers,
+        "lot": reader.lots,
+        "pair": reader.pairs,
+    }
+    for kind, read in steps.items():
+        sheet = Sheet(book.grid(names[kind]) if kind in names else Grid(Place(file.name), []))
+        read(sheet)
+        reader.notices += sheet.notices
+    return Document(reader.content, Place(file.name), reader.places, book.names, tuple(reader.notices))
+
+
+class _Reader:
+    """Builds the document that the same plan would be in TOML, and remembers each value's cell."""
+
+    def __init__(self) -> None:
+        self.content: dict[str, Any] = {"inputs": {}, "element": [], "pair": []}
+        self.places: dict[Path, Place] = {}
+        self.notices: list[Notice] = []
+        self._costs: list[tuple[Path, Entry]] = []
+
+    def settings(self, sheet: Sheet) -> None:
+        """Each key beside its value, or a row of keys above a row of values."""
+        lines = sheet.grid.lines
+        if any(
+            sum(heading_key(str(cell)) in SETTINGS for cell in line.cells)
+            == len(line.filled())
+            > 1 + (len(lines) > 2)
+            for line in lines
+        ):
+            top = next(line for line in lines if heading_key(str(line.filled()[0])) in SETTINGS)
+            for row in sheet.rows([heading_key(str(top.filled()[0])), *SETTINGS], {}):
+                for name, entry in row.items():
+                    self._setting(name, entry)
+            return
+        for line in lines:
+            column = line.cells.index(line.filled()[0])
+            label = str(line.cells[column])
+            name, value = heading_key(label), sheet.entry(line, column + 1, label)
+            if value and name in SETTINGS:
+                self._setting(name, value)
+            elif value and heading_key(value.text) != "value":
+                problem = f"There is no setting '{label}'."
+                raise CostgradeError(
+                    "bad-plan", problem, suggestion(name, SETTINGS), sheet.grid.place(line.number, column)
+                )
+
+    def _setting(self, name: str, entry: Entry) -> None:
+        if name == "notes":
+            self.content.setdefault(name, []).append(entry.text)
+        else:
+            self._put((name,), self._plain(name, entry), entry)
+
+    def inputs(self, sheet: Sheet) -> None:
+        for row in self._filled(
+            sheet, sheet.rows(("name", *_PARTS[:-1], "notes", "unit"), {"input": "name", "value": "likely"})
+        ):
+            path = ("inputs", self._required(row, "name").text)
+            self._put(path, {}, row["name"])
+            for name in row.keys() - {"name", "unit"}:
+                self._put((*path, name), self._plain(name, row[name]), row[name])
+
+    def elements(self, sheet: Sheet) -> None:
+        rows = list(sheet.rows(_ELEMENT_COLUMNS, {"element": "name"}, _DRIVER_COLUMN))
+        groups = {key(part) for row in rows if "group" in row for part in row["group"].text.split("/")}
+        rows = [
+            row
+            for row in rows
+            if len(row) > 1 or not ("group" in row or key(next(iter(row.values())).text) in groups)
+        ]
+        rows = list(self._filled(sheet, iter(rows)))
+        known = {key(row[name].text) for row in rows for name in ("name", "group") if name in row}
+        for index, row in enumerate(rows):
+            path, place = ("element", index), next(iter(row.values())).place
+            self.content["element"].append({})
+            self.places[path] = Place(place.source, place.sheet, place.row)
+            for name, entry in row.items():
+                self._element_cell(path, name, entry, known)
+            for name in _UNCERTAIN:
+                parts = {part: row[f"{name}_{part}"] for part in _PARTS if f"{name}_{part}" in row}
+                if name == ("factor" if "of" in row else "cost"):
+                    parts |= {part: row[part] for part in _PARTS if part in row}
+                self._uncertain((*path, name), row.get(name), parts)
+        self._check_units()
+
+    def _element_cell(self, path: Path, name: str, entry: Entry, known: set[str]) -> None:
+        if column := _DRIVER_COLUMN.fullmatch(name):
+            self._uncertain((*path, "drivers", column[1]), entry, {})
+        elif name == "drivers":
+            for driver, value in entry.assignments():
+                self._uncertain((*path, name, driver), value, {})
+        elif name == "lots":
+            for year, quantity in entry.assignments():
+                self._lot(path, entry.part(year), quantity.value(), quantity)
+        elif name == "fit":
+            for option, value in entry.assignments():
+                self._put((*path, name, *option.split(".", 1)), _fit_value(option, value), entry)
+        elif name == "of":
+            self._put((*path, name), _names(entry, known), entry)
+        elif name in KEYS and name not in _UNCERTAIN:
+            self._put((*path, name), self._plain(name, entry), entry)
+
+    def drivers(self, sheet: Sheet) -> None:
+        for row in self._filled(
+            sheet, sheet.rows(("element", "driver", "value", *_PARTS, "notes"), {"name": "element"})
+        ):
+            path = (*self._element(row), "drivers", self._required(row, "driver").text)
+            self._uncertain(path, row.get("value"), {part: row[part] for part in _PARTS if part in row})
+
+    def lots(self, sheet: Sheet) -> None:
+        """A row for each lot, or a row for each element and a column for each year."""
+        columns = ("element", "year", "quantity", "first_unit", "last_unit", "lot", "notes", "total")
+        for row in self._filled(sheet, sheet.rows(columns, {"name": "element"}, _YEAR_COLUMN)):
+            path = self._element(row)
+            for year in filter(_YEAR_COLUMN.fullmatch, row):
+                self._lot(path, row[year].part(year), row[year].value(), row[year])
+            if units := {name: row[name].value() for name in ("first_unit", "last_unit") if name in row}:
+                self._lot(path, self._required(row, "year"), units, row[next(iter(units))])
+                first, last = units.get("first_unit"), units.get("last_unit")
+                if (
+                    "quantity" in row
+                    and isinstance(first, float)
+                    and isinstance(last, float)
+                    and row["quantity"].value() != last - first + 1
+                ):
+                    raise row["quantity"].refusal(
+                        f"Units {first:g} to {last:g} are not this many.", "Correct one."
+                    )
+            elif "year" in row or "quantity" in row:
+                quantity = self._required(row, "quantity")
+                self._lot(path, self._required(row, "year"), quantity.value(), quantity)
+
+    def _lot(self, path: Path, year: Entry, size: object, entry: Entry) -> None:
+        if (found := year_in(year.text)) is None:
+            raise year.refusal(f"'{year.text}' is not a year.", "Write it as in 2027 or FY27.")
+        if (lot := (*path, "lots", str(found))) in self.places:
+            problem = (
+                f"This lot overlaps another of the same element in {found}, in row {self.places[lot].row}."
+            )
+            raise entry.refusal(problem, "Merge them.", "overlapping-lots")
+        self._put(lot, size, entry)
+
+    def pairs(self, sheet: Sheet) -> None:
+        also = dict.fromkeys(("element", "first", "element_1"), "between") | dict.fromkeys(
+            ("and", "second", "element_2"), "with"
+        )
+        known = {key(element.get("name", "")) for element in self.content["element"]}
+        for index, row in enumerate(
+            self._filled(sheet, sheet.rows(("between", "with", "correlation", "notes"), also))
+        ):
+            between, correlation = self._required(row, "between"), self._required(row, "correlation")
+            self.content["pair"].append({})
+            self.places["pair", index] = between.place
+            names = [between.text, row["with"].text] if "with" in row else _names(between, known)
+            self._put(("pair", index, "between"), names, between)
+            self._put(("pair", index, "correlation"), correlation.value(), correlation)
+
+    def _uncertain(self, path: Path, whole: Entry | None, parts: Row) -> None:
+        """From one cell, from columns for its parts, or from both, where the one cell is its likely value."""
+        if whole and parts.keys() & {"likely", "input"}:
+            raise whole.refusal(f"This row gives its {path[-1]} twice.", "Keep this cell, or the other.")
+        if whole and path[2:] == ("times",) and not parts and len(items := whole.split("[;×*]")) > 1:
+            self._put(path, [None] * len(items), whole)
+            for index, item in enumerate(items):
+                self._uncertain((*path, index), item, {})
+            return
+        parts = {**parts, **((whole.points() or {"likely": whole}) if whole else {})}
+        if not parts:
+            return
+        is_cost = path[2:] == ("cost",)
+        self._costs += [(path[:2], parts[point]) for point in POINTS if is_cost and point in parts]
+        values = {
+            name: entry.value(money=is_cost) if name in _NUMBERS else entry.text
+            for name, entry in parts.items()
+        }
+        if list(values) == ["likely"]:
+            # Only its model can tell whether a driver's text is an input or a category.
+            is_input = isinstance(values["likely"], str) and path[2] != "drivers"
+            self._put(path, {"input": values["likely"]} if is_input else values["likely"], parts["likely"])
+            return
+        self._put(path, {}, parts.get("likely") or next(iter(parts.values())))
+        for name, value in values.items():
+            self._put((*path, name), value, parts[name])
+
+    def _check_units(self) -> None:
+        """A cost's cell or heading may state its unit, which then must be the plan's."""
+        stated = self.content.get("unit", "")
+        signs = set(re.findall("[$€£¥]", stated))
+        scaled = [entry for _, entry in self._costs if has_scale(entry.written_unit)]
+        for path, entry in self._costs:
+            if entry.written_unit == "%":
+                raise entry.refusal("A cost cannot be a per cent.", "For a factor, fill in the column 'of'.")
+            signs |= set(re.findall("[$€£¥]", entry.written_unit))
+            heading = entry.unit if is_money(entry.unit) or says_then_year(entry.unit) else ""
+            own = entry.written_unit if has_scale(entry.written_unit) else ""
+            if own and not re.search(CURRENCY, own):
+                own = "".join(re.findall(CURRENCY, heading or stated)[:1]) + own
+            element = self.content["element"][path[1]]
+            if (
+                len(signs) > 1
+                or (scaled and not (own or heading or stated))
+                or (own and element.get("unit", own) not in (own, heading))
+            ):
+                problem = f"The units are mixed: '{entry.text}' is not in the unit of the costs before or beside it."
+                raise entry.refusal(
+                    problem, "Give every cost in one unit, and state it in Settings.", "mixed-units"
+                )
+            if own or (heading and "unit" not in element):
+                element["unit"], self.places[(*path, "unit")] = own or heading, entry.place
+
+    def _plain(self, name: str, entry: Entry) -> object:
+        if name == "outlay" or (name == "profile" and re.search(r"\d", entry.text)):
+            return entry.shares()
+        return entry.value() if name in (*_NUMBERS, *_COUNTS) else entry.text
+
+    def _put(self, path: Path, value: object, entry: Entry) -> None:
+        if path in self.places:
+            problem = f"'{path[-1]}' is given twice, here and in {self.places[path]}."
+            raise entry.refusal(problem, "Remove one.")
+        holder: Any = self.content
+        for depth, step in enumerate(path[:-1], 1):
+            holder = holder[step] if isinstance(step, int) else holder.setdefault(step, {})
+            self.places.setdefault(path[:depth], entry.place)
+        holder[path[-1]], self.places[path] = value, entry.place
+
+    def _element(self, row: Row) -> Path:
+        entry, names = (
+            self._required(row, "element"),
+            [each.get("name", "") for each in self.content["element"]],
+        )
+        if (name := match_name(entry.text, names)) not in names:
+            raise entry.refusal(f"There is no element '{name}'.", suggestion(name, names), "unknown-element")
+        return "element", names.index(name)
+
+    def _filled(self, sheet: Sheet, rows: Iterator[dict[str, Entry]]) -> Iterator[dict[str, Entry]]:
+        """Without totals, and without headings and remarks, which have text in one cell alone."""
+        for row in rows:
+            first = row.get("name") or next(iter(row.values()))
+            is_total = _TOTAL.fullmatch(first.text)
+            if not is_total and (len(row) > 1 or not isinstance(first.cell, str)):
+                yield row
+                continue
+            why = "it is a total" if is_total else "nothing stands beside it"
+            where = f"Row {first.place.row} of '{sheet.grid.origin.sheet}'"
+            message = f"{where} ('{first.text[:40]}') is left out, as {why}."
+            self.notices.append(Notice("text-row", message, "note" if is_total else "warning", first.place))
+
+    def _required(self, row: Row, name: str) -> Entry:
+        if name not in row:
+            place = next(iter(row.values())).place
+            raise CostgradeError(
+                "bad-plan",
+                f"This row has no {name}.",
+                "Fill it in.",
+                Place(place.source, place.sheet, place.row),
+            )
+        return row[name]
+
+
+def _names(entry: Entry, known: set[str]) -> list[str]:
+    """Commas part names too, unless they are within one."""
+    parts = entry.part(entry.text.strip("[]")).split(r"[;\n]") if key(entry.text) not in known else [entry]
+    return [
+        name.text.strip('"')
+        for part in parts
+        for name in ([part] if key(part.text) in known else part.split(","))
+    ]
+
+
+def _fit_value(option: str, entry: Entry) -> object:
+    if option in _FIT_LISTS:
+        return [part.text for part in entry.split(",")]
+    return entry.value() if option == "seed" else entry.text

@@ -1,0 +1,80 @@
+"""An element's drivers, in the terms of its model."""
+
+import math
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from costgrade.core.errors import CostgradeError
+from costgrade.core.notices import Notice
+from costgrade.core.text import listing, match_name
+from costgrade.cost.domain import Span
+from costgrade.cost.estimates import estimate_rows
+from costgrade.io.formats.cells import is_missing
+from costgrade.io.meaning.dates import plain_date
+from costgrade.io.plans.values import Value
+from costgrade.programme.elements import Modelled, Programme
+from costgrade.programme.uncertain import Quantity, Uncertain
+from costgrade.studies.plan.sources import OpenModel
+
+_FLAGS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
+
+
+def modelled(element: Value, opened: OpenModel, inputs: Mapping[str, Uncertain]) -> Modelled:
+    model, numbers, categories = opened.model, {}, {}
+    for name in element["drivers"].names():
+        at, driver = element["drivers"][name].called(f"{element.label}: {name}"), _driver(name, opened)
+        if driver not in model.domain:
+            known = f"It needs {listing(model.drivers) or 'none'}."
+            raise at.called(element.label).refusal(
+                f"its model has no driver '{name}'", known, "unknown-driver"
+            )
+        extent, levels = model.domain[driver], model.labels.get(driver, ())
+        if not at or (isinstance(at.raw, str | float) and is_missing(at.text()) and at.raw not in levels):
+            continue
+        if isinstance(extent, Span):
+            numbers[driver] = _number(at, extent, inputs)
+        else:
+            categories[driver] = match_name(at.text(), levels)
+    return Modelled(opened.identity, numbers, categories, model, opened.source)
+
+
+def _driver(name: str, opened: OpenModel) -> str:
+    spaced = {driver.replace("_", " "): driver for driver in opened.model.domain}
+    return (
+        spaced.get(match_name(name.replace("_", " "), spaced), name)
+        if name not in opened.model.domain
+        else name
+    )
+
+
+def _number(at: Value, extent: Span, inputs: Mapping[str, Uncertain]) -> Quantity:
+    if isinstance(at.raw, int | float | dict | list):
+        return at.quantity(inputs)
+    value = plain_date(at.text()) if extent.role == "date" else _FLAGS.get(at.text().lower())
+    if value is not None:
+        return Uncertain.exactly(value)
+    if at.document.sheets:
+        return Value({"input": at.text()}, at.document, at.path, at.label).quantity(inputs)
+    raise at.expected("a number", "Write it with no quotes or commas, and a yes or no as true or false.")
+
+
+def driver_notices(element: Value, name: str, basis: Modelled, programme: Programme) -> Iterator[Notice]:
+    """What `predict` says at the likely drivers, and anything more with them all at their lows or their highs."""
+    values = {driver: programme.value(each) for driver, each in basis.numbers.items()}
+    ends = {driver: np.array([each.low, each.high]) for driver, each in values.items()}
+    try:
+        likely = estimate_rows(basis.model, programme.likely_rows(name, basis))
+        further: tuple[Notice, ...] = ()
+        if any(each.varies for each in values.values()):
+            rows = basis.rows((f"{name}, at its lows", f"{name}, at its highs"), ends)
+            further = estimate_rows(basis.model, rows).notices
+    except CostgradeError as error:
+        raise element["drivers"].called(element.label).blame(error) from error
+    if math.isnan(likely.point[0]):
+        raise element.refusal(
+            "its model gives no usable cost at the likely drivers", "Check them.", "unusable-estimate"
+        )
+    said = {notice.code for notice in likely.notices} | {"range-reaches-zero"}
+    yield from (notice for notice in likely.notices if notice.code != "range-reaches-zero")
+    yield from (notice for notice in further if notice.code not in said)

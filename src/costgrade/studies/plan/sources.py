@@ -1,0 +1,204 @@
+"""The models, tables, curves and index that a plan names."""
+
+import hashlib
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+import msgspec
+
+from costgrade.core.errors import CostgradeError
+from costgrade.core.notices import Notice
+from costgrade.core.options import Wording, worded
+from costgrade.core.provenance import Fingerprint
+from costgrade.core.text import match_name
+from costgrade.cost.model import ModelData
+from costgrade.io.curves import read_curve
+from costgrade.io.files import HeldInput, InputFile, read_file
+from costgrade.io.meaning.index import PriceIndex, read_index
+from costgrade.io.models import MOST_MODEL_BYTES
+from costgrade.io.plans.entries import Plan
+from costgrade.io.plans.values import Value, suggestion
+from costgrade.programme.elements import FittedCurve
+from costgrade.studies.estimate import EstimateRequest
+from costgrade.studies.fit_request import FitRequest
+from costgrade.studies.predict import open_model, standing_notices
+from costgrade.studies.request import fields_of
+
+MOST_FITS_KEPT = 64
+FIT_OPTIONS = tuple(name for name in fields_of(FitRequest) if name not in ("table", "index", "index_sheet"))
+
+
+@dataclass(frozen=True)
+class OpenModel:
+    model: ModelData
+    identity: str
+    source: str
+    notices: tuple[Notice, ...]
+
+
+_fits: OrderedDict[bytes, OpenModel] = OrderedDict()
+_fits_lock = threading.Lock()
+
+
+def read_named_files(plan: Plan, folder: Path, known: Mapping[str, InputFile]) -> dict[str, InputFile]:
+    """Those that the plan names, relative to `folder`, and that are not `known`."""
+    files: dict[str, InputFile] = {}
+    for at in plan.named_files():
+        name = at.text()
+        if name not in known and name not in files and not plan.own_sheet(name):
+            if plan.at.document.sheets and not (folder / name).exists():
+                raise _missing(plan, at)
+            with _blaming(at):
+                files[name] = read_file(folder / name, MOST_MODEL_BYTES)
+    return files
+
+
+class Sources:
+    """Opens each once. `used` gathers the fingerprints of the files that were."""
+
+    def __init__(self, plan: Plan, file: InputFile, files: Mapping[str, InputFile]) -> None:
+        self.plan, self._own, self._files = plan, file, files
+        self.used: dict[Fingerprint, None] = {}
+        self._saved: dict[str, OpenModel] = {}
+        self._curves: dict[str, FittedCurve] = {}
+
+    def model(self, element: Value) -> OpenModel:
+        if element["table"]:
+            return self._fitted(element)
+        at = element["model"]
+        if at.text() not in self._saved:
+            file = self._file(at)
+            with _blaming(at):
+                model, fingerprint = open_model(file)
+            self.used[fingerprint] = None
+            self._saved[at.text()] = OpenModel(
+                model, _identity(model), fingerprint.name, standing_notices(model)
+            )
+        return self._saved[at.text()]
+
+    def curve(self, at: Value) -> FittedCurve:
+        if at.text() not in self._curves:
+            file = self._file(at)
+            with _blaming(at):
+                curve, fingerprint = read_curve(
+                    file.encode() if isinstance(file, HeldInput) and file.encode else file
+                )
+            self.used[fingerprint] = None
+            self._curves[at.text()] = FittedCurve(_identity(curve), curve, fingerprint.name)
+        return self._curves[at.text()]
+
+    def index(self) -> PriceIndex:
+        file, sheet = self._index()
+        with _blaming(self.plan.at["index"], _as_setting):
+            return read_index(file, sheet)
+
+    def _index(self) -> tuple[InputFile, str | None]:
+        at = self.plan.at["index"]
+        if not isinstance(at.raw, dict):
+            return self._table(at, self.plan.at["index_sheet"])
+        lines = (
+            f"{Value(year, at.document, at[year].path, at.label).year()},{at[year].number(1e-9)!r}"
+            for year in at.names()
+        )
+        return InputFile("the index", "\n".join(["year,price level", *lines]).encode()), None
+
+    def _fitted(self, element: Value) -> OpenModel:
+        at, fit = element["table"], element["fit"]
+        table, sheet = self._table(at, element["sheet"])
+        options: dict[str, Any] = {"sheet": sheet} | {name: fit[name].raw for name in fit.names(FIT_OPTIONS)}
+        options |= {name: element[name].text().lower() for name in ("method", "form") if element[name]}
+        options = {name: _checked(name, value, fit) for name, value in options.items() if value is not None}
+        files = [table]
+        if "year" in options and self.plan.at["index"]:
+            index, index_sheet = self._index()
+            options = {"base_year": self.plan.money.base_year, "index_sheet": index_sheet, **options}
+            files.append(index)
+        key = msgspec.json.encode(
+            [[(each.name, each.fingerprint) for each in files], options], order="sorted"
+        )
+        with _fits_lock:
+            if key in _fits:
+                _fits.move_to_end(key)
+                return _fits[key]
+        with _blaming(at, _as_fit_key):
+            result = EstimateRequest.of(table=table, index=files[1] if files[1:] else None, **options).run()
+        about_rows = set(result.estimates.notices)
+        notices = (
+            Notice(each.code, worded(each.text, _as_fit_key), each.severity, each.place)
+            for each in result.notices
+            if each not in about_rows
+        )
+        where = "" if table is self._own else table.short_name
+        source = ", ".join(filter(None, [where, sheet and f"sheet '{sheet}'"]))
+        fitted = OpenModel(result.model_data, _identity(result.model_data), source, tuple(notices))
+        with _fits_lock:
+            _fits[key] = fitted
+            if len(_fits) > MOST_FITS_KEPT:
+                _fits.popitem(last=False)
+        return fitted
+
+    def _table(self, at: Value, sheet: Value) -> tuple[InputFile, str | None]:
+        if own := self.plan.own_sheet(at.text()):
+            return self._own, own
+        file = self._file(at)
+        self.used[file.fingerprint] = None
+        return file, sheet.text() or None
+
+    def _file(self, at: Value) -> InputFile:
+        """Files that were handed over in memory may have lost their folders."""
+        for name in (at.text(), PureWindowsPath(at.text()).name):
+            if file := self._files.get(match_name(name, self._files)):
+                return file
+        if PureWindowsPath(at.text()).name == self._own.short_name:
+            return self._own
+        raise _missing(self.plan, at)
+
+
+def _missing(plan: Plan, at: Value) -> CostgradeError:
+    if sheets := plan.at.document.sheets:
+        return at.refusal(
+            f"there is no sheet or file '{at.text()}'", suggestion(at.text(), sheets), "missing-file"
+        )
+    return at.refusal(f"the file '{at.text()}' did not come with the plan", "Add it.", "missing-file")
+
+
+def _checked(name: str, value: Any, fit: Value) -> Any:
+    field = fields_of(FitRequest)[name]
+    if tuple in field.kinds:
+        return [each.text() for each in fit[name].items()]
+    if dict in field.kinds:
+        fit[name].names()
+        return value
+    if int in field.kinds:
+        return fit[name].year() if name == "base_year" else fit[name].whole(0, 2**32 - 1)
+    return str(value)
+
+
+def _identity(fitted: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(fitted)).hexdigest()
+
+
+def _as_fit_key(name: str, value: object) -> str:
+    """The options of a fit are not this command's: they are keys of the plan."""
+    if name.startswith("index"):
+        return _as_setting(name, value)
+    key = name if name in ("sheet", "method", "form") else f"fit.{name}"
+    return f"the element's {key}" if value is None else f"{key} = {msgspec.json.encode(value).decode()}"
+
+
+def _as_setting(name: str, value: object) -> str:
+    return f"the plan's {name}"
+
+
+@contextmanager
+def _blaming(at: Value, wording: Wording = _as_fit_key) -> Iterator[None]:
+    try:
+        yield
+    except CostgradeError as error:
+        code, problem, remedy, place = error.args
+        raise at.blame(type(error)(code, worded(problem, wording), worded(remedy, wording), place)) from error

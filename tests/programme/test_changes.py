@@ -1,0 +1,101 @@
+"""Comparing, editing and saving plans."""
+
+from copy import deepcopy
+
+import pytest
+
+import costgrade
+from costgrade.io.files import InputFile
+from costgrade.studies.estimate import EstimateRequest
+from costgrade.studies.registry import decode_request
+from costgrade.studies.risk import RiskRequest
+from tests.samples import programmes
+
+DRIVERS = {"mass": {"input": "mass"}, "speed": 55, "power": 120}
+
+
+@pytest.fixture
+def plan():
+    return {
+        "base_year": 2026,
+        "inflation": 0.02,
+        "inputs": {"mass": {"low": 300, "likely": 400, "high": 700}},
+        "element": [
+            {"name": "Frame", "group": "Air", "table": programmes(), "drivers": DRIVERS, "start": "FY27"},
+            {"name": "Tests", "cost": {"low": 50, "likely": 80, "high": 200}},
+            {"name": "Fee", "cost": 40},
+            {"name": "Management", "factor": 0.1, "of": "Air"},
+        ],
+        "pair": [{"between": ["Frame", "Tests"], "correlation": 0.5}],
+    }
+
+
+def run(plan, **options):
+    return costgrade.roll_up(plan, draws=10_000, **options)
+
+
+def test_two_equal_plans_differ_by_zero_in_any_order(plan):
+    result = run(plan, against=plan | {"element": plan["element"][::-1]})
+    assert result.changes == []
+    assert result.against.allocated == pytest.approx(result.total.allocated, rel=1e-12)
+    assert run(plan, against=plan).against.allocated == result.total.allocated
+
+
+def test_each_change_has_its_cause_and_they_sum_to_the_whole(plan):
+    new = deepcopy(plan) | {"confidence": 0.7, "correlation": 0.1}
+    new["inputs"]["mass"]["high"] = 900
+    new["element"][0]["table"] = programmes(20)
+    new["element"][2]["cost"] = 65
+    new["element"][1:2] = [{"name": "Licence", "cost": 7}]
+    del new["pair"]
+    result = run(new, against=plan)
+    amounts = {each.cause: each.amount for each in result.changes}
+    causes = ["Input mass", "Model of Frame", "Licence added", "Fee changed", "Tests removed", "Correlations"]
+    assert list(amounts) == [*causes, "Confidence, from 80% to 70%"]
+    assert [amounts["Licence added"], amounts["Fee changed"]] == pytest.approx([7, 25])
+    heavier = run(plan, edits={"input/mass/high": 900}).total.p80 - run(plan).total.p80
+    assert amounts["Input mass"] == pytest.approx(heavier)
+    assert sum(amounts.values()) == pytest.approx(result.total.allocated - run(plan).total.p80)
+
+
+def test_a_new_base_year_is_a_cause_of_its_own():
+    old = {"base_year": 2025, "element": [{"name": "A", "cost": 100, "base_year": 2025}]}
+    (change,) = run(old | {"base_year": 2026, "inflation": 0.1}, against=old).changes
+    assert (change.cause, change.amount) == ("Base year", pytest.approx(10))
+
+
+def test_an_edit_is_the_same_as_changing_the_plan_and_refits_nothing(plan, monkeypatch):
+    changed = deepcopy(plan)
+    changed["inputs"]["mass"]["likely"], changed["element"][3]["factor"] = 500, 0.15
+    changed["element"][0]["start"] = 2029
+    expected = run(changed)
+    monkeypatch.delattr(EstimateRequest, "compute")
+    edits = {"input/mass/likely": 500, "element/Management/factor": "15%", "element/Frame/start": "FY29"}
+    result = run(plan, edits=edits)
+    assert (result.total, result.years) == (expected.total, expected.years)
+    assert {each.key: each.stated for each in result.editable if each.changed} == dict(
+        zip(edits, [400, 0.1, 2027], strict=True)
+    )
+    for bad, said in (
+        ({"input/mass/lik": 1}, "Did you mean 'input/mass/likely'"),
+        ({"element/Fee/cost": "x"}, "plain number"),
+    ):
+        with pytest.raises(costgrade.CostgradeError, match=said):
+            run(plan, edits=bad)
+
+
+def test_a_saved_request_holds_both_plans_and_their_files(tmp_path):
+    text = '[[element]]\nname = "A"\nmodel = "model.json"\ndrivers = { mass = 400, speed = 55, power = 120 }'
+    for rows, folder in ((12, tmp_path / "old"), (20, tmp_path / "new")):
+        folder.mkdir()
+        (folder / "plan.toml").write_text(text)
+        costgrade.fit(programmes(rows)).save(folder / "model.json")
+    extra = [{"name": "B", "model": costgrade.fit(programmes(9)), "drivers": {"mass": 300}}]
+    result = run(tmp_path / "new/plan.toml", against=tmp_path / "old/plan.toml", extra=extra)
+    assert [each.cause for each in result.changes] == ["Model of A", "B added"]
+    saved = result.request.encode()
+    assert str(tmp_path).encode() not in saved
+    assert decode_request(saved).run().changes == result.changes
+    assert RiskRequest.of(extra=extra).run().total.likely == result.elements[1].likely
+    with pytest.raises(costgrade.CostgradeError, match=r"'model\.json' did not come with the plan"):
+        run(InputFile(str(tmp_path / "new/plan.toml"), text.encode()))
