@@ -10,8 +10,9 @@ from costgrade.core.arrays import Floats, as_matrix
 from costgrade.cost.dataset import Rows
 from costgrade.cost.forecast import Forecast
 from costgrade.cost.model import ModelData
-from costgrade.cost.predictors import Equation
+from costgrade.cost.predictors import Equation, Line
 from costgrade.cost.spread import ProportionalSpread, Spread
+from costgrade.cost.terms import term_values
 from costgrade.programme.sampling import Sampler, Scores, placed
 
 # A log-t has no mean, so a model's error is held at its quantiles this far from each end. Holding, where cutting
@@ -35,22 +36,55 @@ class ModelError:
 
         The error only sets the order of stratified quantiles, so an element alone is distributed as `predict` says.
         """
-        forecast = self.model.forecast(rows)
-        order = self._sampler.order(self._with_coefficients(rows, forecast, scatter) if shared else scatter)
+        with np.errstate(all="ignore"):
+            forecast, loadings = self._along_line(rows) or self._anywhere(rows)
+            order = self._sampler.order(
+                self._with_coefficients(loadings, forecast, scatter) if shared else scatter
+            )
         if not error_is_held(self.model):
             return _lognormal(forecast.centre, forecast.scale, placed(self._sampler.deviates, order))
         if forecast.tails:
             forecast = replace(forecast, centre=forecast.centre + placed(self._shifts, order), tails=None)
         return forecast.at(placed(self._deviates, order))
 
-    def _with_coefficients(self, rows: Rows, forecast: Forecast, scatter: Scores) -> Scores:
+    def _anywhere(self, rows: Rows) -> tuple[Forecast, Floats]:
+        forecast = self.model.forecast(rows)
+        return forecast, self._loadings(rows, forecast)
+
+    def _along_line(self, rows: Rows) -> tuple[Forecast, Scores] | None:
+        """The same for the usual model, several times faster: from the first row, by the terms that vary."""
+        model, line, spread = self.model, self.model.predictor, self.model.spread
+        first = rows.take(np.zeros(1, dtype=np.intp))
+        (start,) = term_values(model.terms, first)
+        if (
+            len(rows) == 1
+            or not (isinstance(line, Line) and isinstance(spread, Spread))
+            or np.isnan(start).any()
+        ):
+            return None
+        forecast, loadings = self._anywhere(first)
+        drawn = {
+            driver for driver, values in rows.numbers.items() if values.strides[0]
+        }  # the rest are broadcast
+        varying = [at for at, term in enumerate(model.terms) if term.driver in drawn]
+        moves = np.ones((1 + len(varying), len(rows)), np.float32)
+        for move, at in zip(moves[1:], varying, strict=True):
+            np.subtract(model.terms[at].values(rows), start[at], out=move)
+        per_term = np.vstack([np.zeros(len(start)), as_matrix(spread.components, len(start))])[:, varying]
+        moved = np.hstack([loadings, per_term]).astype(np.float32) @ moves
+        variance = max(float(forecast.scale[0] ** 2 - np.sum(loadings**2)), 0) + np.einsum(
+            "kn,kn->n", moved, moved
+        )
+        centre = forecast.centre + np.array(line.slopes, np.float32)[varying] @ moves[1:]
+        return replace(forecast, centre=centre, scale=np.sqrt(variance)), moved
+
+    def _with_coefficients(self, loadings: Floats | Scores, forecast: Forecast, scatter: Scores) -> Scores:
         coefficients, size = self._draws
-        with np.errstate(all="ignore"):
-            weights = (self._loadings(rows, forecast) / forecast.scale).astype(np.float32)
-        weights[~np.isfinite(weights)] = 0
-        own = np.sqrt(np.maximum(1 - np.einsum("kn,kn->n", weights, weights), 0))
+        weights, scale = loadings.astype(np.float32, copy=False), forecast.scale.astype(np.float32)
+        own = np.sqrt(np.maximum(scale**2 - np.einsum("kn,kn->n", weights, weights), 0))
         common = np.einsum("kn,kn->n", np.broadcast_to(weights, coefficients.shape), coefficients)
-        return np.asarray((common + own * scatter) * size)
+        scores: Scores = (common + own * scatter) * size / scale
+        return np.where(np.isfinite(scores), scores, scatter)
 
     def _loadings(self, rows: Rows, forecast: Forecast) -> Floats:
         """What each independent direction of the coefficients' error adds to each row's: (directions, rows)."""
@@ -80,7 +114,9 @@ class ModelError:
     def _deviates(self) -> Floats:
         """The t quantiles of the sampler's shares, interpolated, since inverting t for each is far slower."""
         normal = np.linspace(ndtri(ERROR_TAIL), -ndtri(ERROR_TAIL), 1025)
-        return np.interp(self._sampler.deviates, normal, stdtrit(self.model.spread.df, ndtr(normal)))
+        return np.asarray(
+            np.interp(self._sampler.deviates, normal, stdtrit(self.model.spread.df, ndtr(normal)))
+        )
 
     @cached_property
     def _shifts(self) -> Floats:

@@ -6,8 +6,10 @@ they were, and two plans can be compared on the same outcomes.
 
 import hashlib
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy.special import ndtri
 
@@ -15,8 +17,11 @@ from costgrade.core.arrays import Floats, Ints
 
 # Stratified draws are not independent, so the sampling error is measured between independent replicates.
 REPLICATES = 20
+_POOL = 32
+_LARGE_BLOCK = 24 * 2**20
 _POSITION_BITS = 29  # those of a double that a single leaves empty
 
+F = TypeVar("F", np.float32, np.float64)
 Scores = NDArray[np.float32]
 """Draws of which only the order matters."""
 
@@ -33,6 +38,8 @@ class Sampler:
         self.seed, self.size = seed, REPLICATES * each
         jitter = self.stream("strata").uniform(1e-9, 1 - 1e-9, (REPLICATES, each))
         self.shares: Floats = ((np.arange(each) + jitter) / each).ravel()
+        # Once glibc has freed a large block it keeps smaller ones, and does not ask the system anew for each array.
+        np.empty(_LARGE_BLOCK, np.uint8)
         self._positions = np.arange(self.size, dtype=np.int64)
 
     @cached_property
@@ -45,10 +52,11 @@ class Sampler:
         return np.random.Generator(np.random.SFC64([self.seed, int.from_bytes(digest[:16])]))
 
     def normals(self, *name: str) -> Scores:
-        return self.stream(*name).standard_normal(self.size, dtype=np.float32)
+        return self.shuffled(self._scores, *name)
 
-    def uniforms(self, *name: str) -> Scores:
-        return self.stream(*name).random(self.size, dtype=np.float32)
+    @cached_property
+    def _scores(self) -> Scores:
+        return self.deviates.astype(np.float32)
 
     def order(self, scores: Scores) -> Ints:
         """The positions of each replicate's scores, from its least to its greatest."""
@@ -60,8 +68,25 @@ class Sampler:
         bits &= 2**_POSITION_BITS - 1
         return bits
 
-    def shuffled(self, rising: Floats, *name: str) -> Floats:
-        return placed(rising, self.order(self.uniforms(*name)))
+    def shuffled(self, rising: NDArray[F], *name: str) -> NDArray[F]:
+        """Each replicate in a random order.
+
+        That is one of a pool of permutations, read from a random start. Any two streams are then independent within
+        a draw, as with fresh permutations, which take several times as long.
+        """
+        stream, (count, starts, each) = self.stream(*name), self._permutations.shape
+        order = self._permutations[
+            stream.integers(count, size=REPLICATES), stream.integers(starts, size=REPLICATES)
+        ]
+        order += each * np.arange(REPLICATES)[:, None]
+        return rising.take(order.ravel(), mode="wrap")
+
+    @cached_property
+    def _permutations(self) -> Ints:
+        """By permutation and by start."""
+        each = self.size // REPLICATES
+        pool = self.stream("pool").permuted(np.tile(np.arange(each), (_POOL, 1)), axis=1)
+        return sliding_window_view(np.hstack([pool, pool[:, :-1]]), each, axis=1)
 
 
 def placed(rising: Floats, order: Ints) -> Floats:

@@ -189,7 +189,7 @@ class _Simulation:
         rows = basis.rows(("",) * (self.sampler.size if drawn else 1), numbers)
         with_others = self.programme.users[basis.identity] > 1
         linked = with_others or any(isinstance(each, Shared) for each in drawn)
-        scatter = product.scores.pop() if linked else self.sampler.uniforms(name, "scatter")
+        scatter = product.scores.pop() if linked else self.sampler.normals(name, "scatter")
         costs = self._model[1].costs(rows, scatter, shared=with_others)
         product.below_zero = float(np.mean(costs < 0))
         np.maximum(costs, 0, out=costs)

@@ -202,9 +202,11 @@ def achieved_correlations(
 
 def _centred(draws: ElementDraws) -> Floats:
     """The risk of an element that has no mean is that of its `CENTRAL` draws."""
-    costs = draws.departures.astype(float, copy=False)
+    costs = draws.departures
     costs = costs.clip(*np.quantile(costs, CENTRAL)) if draws.unsure else costs
-    return np.asarray(costs - costs.mean())
+    centred: Floats = costs.astype(float)
+    centred -= centred.mean()
+    return centred
 
 
 def _risk_shares(outcomes: Outcomes, totals: Floats) -> dict[str, float]:

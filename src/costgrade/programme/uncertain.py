@@ -74,9 +74,11 @@ class Uncertain:
             return share
         if self.shape == "pert":
             return np.asarray(betaincinv(1 + 4 * mode, 5 - 4 * mode, share))
-        rising = share < mode
-        root = np.sqrt(np.where(rising, share * mode, (1 - share) * (1 - mode)))
-        return np.where(rising, root, 1 - root)
+        falling = share > mode
+        roots = share * mode
+        np.multiply(1 - share, 1 - mode, out=roots, where=falling)
+        np.sqrt(roots, out=roots)
+        return np.subtract(1, roots, out=roots, where=falling)
 
     @cached_property
     def _span(self) -> tuple[float, float, float]:

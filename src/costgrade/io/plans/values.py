@@ -40,7 +40,7 @@ def year_in(text: str) -> int | None:
     return full_year(int(found[1] or found[2])) if found else None
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Value:
     """What stands at `path`, or None. `label` is how a message names it."""
 
