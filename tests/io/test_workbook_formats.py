@@ -41,7 +41,7 @@ def check_dressed(file):
         "hidden-column": "cell D2",
     }
     assert read.table.sheet_names == ("Past work", "Old")
-    work = Work({"table": file}, {}, {}, lambda _: None)
+    work = Work({"table": file}, {}, {}, lambda *step: None)
     work.sheet("table")
     assert work.screen.sheets == {"table": ("Past work",)}
 

@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 from costgrade.workbench.server import listen, make_server
 from costgrade.workbench.tabs import Limits
 
-PATIENCE_MS = 60_000
+PATIENCE_MS = 30_000
 QUIET = [
     "--disable-gpu",
     "--disable-quic",
@@ -116,6 +116,22 @@ class Tab:
         buffer = content.encode() if isinstance(content, str) else content
         with self.redrawing():
             chooser.value.set_files({"name": name, "mimeType": "application/octet-stream", "buffer": buffer})
+
+    def correct(self, address, text):
+        self.page.locator(f"td[data-address={address}]").click()
+        self.page.keyboard.type(text)
+        with self.redrawing():
+            self.page.keyboard.press("Enter")
+
+    def save_study(self):
+        self.page.get_by_role("button", name="Save study").click()
+        assert "holds your data" in self.page.inner_text("#save")
+        return self.save(self.page.get_by_role("button", name="Save it"))
+
+    def choose_study(self, path):
+        with self.page.expect_file_chooser() as chooser:
+            self.page.get_by_role("button", name="Open study").click()
+        chooser.value.set_files(path)
 
     def save(self, button):
         with self.page.expect_download() as download:

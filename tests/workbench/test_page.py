@@ -19,7 +19,7 @@ def test_a_bad_file_is_refused_beside_its_box_and_a_corrected_one_keeps_the_entr
     assert tab.leads == []
     tab.give("table", "past.csv", TABLE)
     expect(tab.control("Budget")).to_have_value("14")
-    tab.give("table", "another.csv", TABLE)
+    tab.give("table", "another.csv", TABLE.replace("Next", "Other"))
     expect(tab.control("Budget")).to_have_value("")
 
 
@@ -248,7 +248,7 @@ def test_what_if_takes_values_as_the_table_writes_them(tab):
     tab.give("table", "past.csv", "\n".join(["name,start,share,cost", *rows]))
     tab.open("What if")
     tab.type("start", "2003")
-    tab.type("share", "0.3")
+    tab.type("share", "30")
     plain = tab.leads
     tab.type("start", "FY03")
     tab.type("share", "30%")

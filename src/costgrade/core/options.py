@@ -6,7 +6,7 @@
 import json
 import re
 import shlex
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TypeAlias
 
 Wording: TypeAlias = Callable[[str, object], str]
@@ -20,6 +20,7 @@ _FLAGS = {
     "signs": "--sign",
     "priors": "--prior",
     "methods": "--method",
+    "corrections": "--correct",
 }
 
 
@@ -57,7 +58,21 @@ def in_python(name: str, value: object) -> str:
 
 
 def on_command_line(name: str, value: object) -> str:
-    return flag_of(name) if value is None else shlex.join(command_words(name, value))
+    return flag_of(name) if value is None else shell_line(command_words(name, value))
+
+
+def shell_line(words: Iterable[str]) -> str:
+    """A command for a Unix shell or PowerShell. Where it can be, it is quoted so that cmd.exe reads it too."""
+    return " ".join(shlex.quote(word) if re.search(r'[$`"!\\]', word) else _in_quotes(word) for word in words)
+
+
+def cmd_line(words: Iterable[str]) -> str:
+    """A command for cmd.exe, which knows no single quotes."""
+    return " ".join(_in_quotes(re.sub(r'(\\+)(?="|$)', r"\1\1", word).replace('"', '""')) for word in words)
+
+
+def _in_quotes(word: str) -> str:
+    return word if re.fullmatch(r"[\w+./:=,-]+", word) else f'"{word}"'
 
 
 def flag_of(name: str) -> str:

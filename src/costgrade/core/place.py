@@ -28,3 +28,10 @@ def column_letters(column: int) -> str:
     """1 is A, 27 is AA."""
     rest, last = divmod(column - 1, 26)
     return (column_letters(rest) if rest else "") + chr(ord("A") + last)
+
+
+def column_number(letters: str) -> int:
+    """A is 1, AA is 27."""
+    return sum(
+        (ord(letter) - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters.upper()))
+    )

@@ -1,5 +1,7 @@
 """Where the past programmes lie, and so where an estimate is supported by them."""
 
+import calendar
+import datetime
 from collections.abc import Mapping
 from typing import Literal, TypeAlias
 
@@ -28,10 +30,22 @@ class Span(Stored, frozen=True, tag="span"):
         return "date" if self.role == "date" else "number"
 
     def show(self, value: float, digits: int = 6) -> str:
-        return f"{value:.{digits}g}" if self.role == "date" else number(value, digits)
+        """As a table would have it: a share in per cent, and a day as a date."""
+        if self.role == "date":
+            return _day_of(value) or f"{value:.{digits}g}"
+        return f"{number(100 * value, digits)}%" if self.unit == "%" else number(value, digits)
 
     def record(self) -> dict[str, object]:
         return {"low": self.low, "high": self.high}
+
+
+def _day_of(year: float) -> str | None:
+    """The date that a decimal year stands for exactly, unless it is a whole year or a round part of one."""
+    if not 1000 < year < 9999 or year == round(year, 3):
+        return None
+    days = year % 1 * (365 + calendar.isleap(int(year)))
+    day = datetime.date(int(year), 1, 1) + datetime.timedelta(round(days))
+    return day.isoformat() if abs(days - round(days)) < 1e-5 else None
 
 
 class Choices(Stored, frozen=True, tag="choices"):

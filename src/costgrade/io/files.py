@@ -26,7 +26,17 @@ _MARK = "Written by costgrade"
 WORKBOOK_PROPERTIES = {"created": datetime(2000, 1, 1), "comments": _MARK}
 
 _PROPERTIES = "docProps/core.xml"
-_TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"}
+_INPUT_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".costgrade"}
+
+
+@dataclass(frozen=True)
+class Correction:
+    """The `text` to read in place of one cell's. Rows and columns count from 1, and no `sheet` means the one read."""
+
+    sheet: str | None
+    row: int
+    column: int
+    text: str
 
 
 @dataclass(frozen=True)
@@ -39,6 +49,7 @@ class InputFile:
     name: str
     content: bytes = field(repr=False)
     from_python: bool = False
+    corrections: tuple[Correction, ...] = ()
 
     @property
     def short_name(self) -> str:
@@ -93,8 +104,8 @@ def check_outputs(outputs: Iterable[tuple[FilePath, str]], inputs: Iterable[File
         clashes = [role for path, role in taken if _same_file(path, output)]
         if clashes or output.is_dir():
             problem = f"This output is also {clashes[0] if clashes else 'a folder'}."
-        elif output.suffix.lower() in _TABLE_SUFFIXES - {suffix} and output.exists():
-            problem = f"This would replace a table with a {suffix} file."
+        elif output.suffix.lower() in _INPUT_SUFFIXES - {suffix} and output.exists():
+            problem = f"This would replace a table or a study with a {suffix} file."
         elif _is_users_workbook(output):
             problem = "This would replace a workbook that costgrade did not write, or that may have been edited since."
         elif not output.resolve().parent.is_dir():

@@ -1,7 +1,6 @@
 """A study's inputs and choices. Reading makes a request, and running it computes the result and touches no file."""
 
 import inspect
-import shlex
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
@@ -10,10 +9,14 @@ from typing import Annotated, Any, ClassVar, Generic, Self, TypeAlias, TypeVar, 
 
 import msgspec
 
-from costgrade.core.options import command_words
+from costgrade.core.errors import CostgradeError
+from costgrade.core.notices import Notice
+from costgrade.core.options import command_words, shell_line
 from costgrade.core.progress import Progress, silent
+from costgrade.core.text import listing
 from costgrade.core.threads import one_blas_thread
 from costgrade.io.files import HeldInput, InputFile
+from costgrade.io.formats.corrections import read_reference, reference_to
 from costgrade.io.layout.reader import table_file
 from costgrade.studies.result import Result
 
@@ -64,6 +67,11 @@ class Request(msgspec.Struct, Generic[R], frozen=True, kw_only=True, forbid_unkn
     study: ClassVar[str]
     arguments: ClassVar[tuple[str, ...]]
 
+    corrections: Annotated[
+        dict[str, Any],
+        Option("Read a cell as this text: C7 in the first table, or [FILE]SHEET!C7.", "CELL=TEXT"),
+    ] = msgspec.field(default_factory=dict)
+
     @classmethod
     def of(cls, **given: Any) -> Self:
         """Read the inputs among the `given` options. None stands for an option's default."""
@@ -73,7 +81,7 @@ class Request(msgspec.Struct, Generic[R], frozen=True, kw_only=True, forbid_unkn
                 raise TypeError(f"Unknown option {name!r}. The options are {', '.join(sorted(fields))}.")
             if value is not None or name in cls.arguments:
                 values[name] = _converted(fields[name], value)
-        return cls(**values)
+        return cls(**{**values, **_corrected(fields, values)})
 
     def compute(self, progress: Progress) -> R:
         raise NotImplementedError
@@ -81,7 +89,16 @@ class Request(msgspec.Struct, Generic[R], frozen=True, kw_only=True, forbid_unkn
     def run(self, progress: Progress = silent) -> R:
         """The study's result. `progress` is told how long work is getting on."""
         with one_blas_thread():
-            return replace(self.compute(progress), request=self)
+            result = self.compute(progress)
+        return replace(result, request=self, notices=(*result.notices, *self._unused_corrections(result)))
+
+    def _unused_corrections(self, result: Result) -> Iterator[Notice]:
+        used = {notice.place for notice in result.notices if notice.code == "corrected-cell"}
+        if unused := max(len(self.corrections) - len(used), 0):
+            message = (
+                f"Of the corrections to {listing(self.corrections)}, {unused} changed nothing that was read."
+            )
+            yield Notice("unused-correction", message)
 
     def options(self, *names: str) -> dict[str, Any]:
         return {name: getattr(self, name) for name in names}
@@ -96,13 +113,14 @@ class Request(msgspec.Struct, Generic[R], frozen=True, kw_only=True, forbid_unkn
     @property
     def command(self) -> str:
         """The command that repeats it. Files appear without their folders, which are no reader's business."""
+        return shell_line(self.words)
+
+    @property
+    def words(self) -> list[str]:
         values = {name: getattr(self, name) for name in sorted(fields_of(type(self)))}
-        values = {
-            name: value.short_name if isinstance(value, InputFile) else value
-            for name, value in values.items()
-        }
+        values = {name: _by_name(value) for name, value in values.items()}
         words = ["costgrade", self.study, *map(values.pop, self.arguments)]
-        return shlex.join([*words, *(word for pair in values.items() for word in command_words(*pair))])
+        return [*words, *(word for pair in values.items() for word in command_words(*pair))]
 
     def encode(self) -> bytes:
         """As JSON that holds every input whole, and no path. `studies.registry.decode_request` reads it."""
@@ -115,8 +133,12 @@ class Request(msgspec.Struct, Generic[R], frozen=True, kw_only=True, forbid_unkn
 @cache
 def fields_of(request: type[Request[Any]]) -> dict[str, Field]:
     """The fields that are options, its arguments first."""
+
+    def place(field: msgspec.structs.FieldInfo) -> tuple[bool, bool]:
+        return field.name not in request.arguments, field.name == "corrections"
+
     fields = {}
-    for each in sorted(msgspec.structs.fields(request), key=lambda each: each.name not in request.arguments):
+    for each in sorted(msgspec.structs.fields(request), key=place):
         if get_origin(each.type) is Annotated:
             kind, option = get_args(each.type)
             members = get_args(kind) if get_origin(kind) not in (tuple, dict, None) else (kind,)
@@ -135,6 +157,31 @@ def _converted(field: Field, value: Any) -> Any:
     return dict(value) if dict in field.kinds else value
 
 
+def _corrected(fields: Mapping[str, Field], values: Mapping[str, Any]) -> dict[str, Any]:
+    """Each table with its corrections, and the option that lists them all."""
+    tables = {name: values[name] for name, each in fields.items() if each.option.read and name in values}
+    tables = {name: file for name, file in tables.items() if name != "model" and isinstance(file, InputFile)}
+    first = next((file.short_name for file in tables.values()), None)
+    for reference, text in values.get("corrections", {}).items():
+        source, correction = read_reference(reference, text)
+        if not (owners := [name for name, file in tables.items() if file.short_name == (source or first)]):
+            raise CostgradeError("bad-correction", f"'{reference}' is in none of the tables that are read.")
+        for name in owners:
+            tables[name] = replace(tables[name], corrections=(*tables[name].corrections, correction))
+    listed = {
+        reference_to(each, None if file.short_name == first else file): each.text
+        for file in tables.values()
+        for each in file.corrections
+    }
+    return {**tables, "corrections": listed}
+
+
+def _by_name(value: object) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(_by_name, value))
+    return value.short_name if isinstance(value, InputFile) else value
+
+
 def _files(value: object) -> Iterator[InputFile]:
     if isinstance(value, InputFile):
         yield value
@@ -146,7 +193,7 @@ def _files(value: object) -> Iterator[InputFile]:
 def _portable(value: object) -> object:
     if isinstance(value, InputFile):
         file = value.encode() if isinstance(value, HeldInput) and value.encode else value
-        return InputFile(file.short_name, file.content, file.from_python)
+        return InputFile(file.short_name, file.content, file.from_python, file.corrections)
     if isinstance(value, Mapping):
         return {key: _portable(each) for key, each in value.items()}
     return tuple(map(_portable, value)) if isinstance(value, tuple) else value

@@ -47,9 +47,9 @@ class ValidateRequest(FitRequest[ValidationResult], frozen=True, kw_only=True):
     level: Level = DEFAULT_LEVEL
 
     @property
-    def command(self) -> str:
+    def words(self) -> list[str]:
         """The estimate command validates too."""
-        return EstimateRequest(**msgspec.structs.asdict(self)).command
+        return EstimateRequest(**msgspec.structs.asdict(self)).words
 
     def compute(self, progress: Progress) -> ValidationResult:
         programmes, recipe = self.prepare()

@@ -39,6 +39,10 @@ def workbook_of(result: Result, name: str) -> Download:
     return Download("Workbook", f"{name}.xlsx", lambda: workbook_bytes(view_of(result, on_command_line)))
 
 
+def documents_of(result: Result, name: str) -> dict[str, Download]:
+    return {"report": report_of(result, name), "workbook": workbook_of(result, name)}
+
+
 def model_of(model: ModelData, name: str) -> Download:
     warning = " ".join(notice.message for notice in saving_notices(model))
     return Download("Model", name, lambda: encode_model(model), warning)

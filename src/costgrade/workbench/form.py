@@ -1,32 +1,36 @@
 """What the user has entered in a tab. A control that was never touched has no entry."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 from urllib.parse import quote, unquote
 
 from costgrade.core.errors import CostgradeError
+from costgrade.core.notices import Notice
 from costgrade.core.parameters import Parameters, describe_parameters, parse_parameters
 from costgrade.core.place import Place
-from costgrade.io.formats.numbers import read_number
+from costgrade.io.formats.numbers import DecimalMark, read_number
+from costgrade.io.formats.units import conversion_factor
+from costgrade.io.meaning.dates import plain_date
 from costgrade.workbench.wording import page_message
 
 T = TypeVar("T")
 
 
 class EntryError(Exception):
-    """Bad input, and the control or file slot that is its `cause`."""
+    """Bad input, and the control or file slot that is its `cause`. `others` are further bad cells of that file."""
 
     def __init__(self, cause: str, message: str, place: Place | None = None) -> None:
         super().__init__(message)
         self.cause, self.message, self.place = cause, message, place
+        self.others: Sequence[Notice] = ()
 
 
 def key(*parts: str) -> str:
     """A control's name, or an option's value, that carries any text unharmed.
 
-    A name that starts with a slot's is forgotten when another file takes that slot.
+    A name that starts with a slot's belongs to the file in that slot.
     """
     return "/".join(quote(part, safe="") for part in parts)
 
@@ -53,14 +57,30 @@ class Form:
             if start == prefix:
                 yield unquote(last), name
 
-    def number(self, name: str, unit: str | None = None) -> float | None:
-        """A comma separates thousands where it can, as it does on the page, and is otherwise a decimal mark."""
+    def number(self, name: str, unit: str | None = None, mark: DecimalMark | None = None) -> float | None:
+        """Read as a cell is, in a column whose `unit` and decimal `mark` are these. A bare share is in per cent.
+
+        With no `mark`, a comma separates thousands where it can, as it does on the page.
+        """
         if not (text := self.text(name).strip()):
             return None
-        reading = read_number(text)
-        if reading is None or reading.unit not in ("", unit):
-            raise EntryError(name, f"'{text[:40]}' is not a plain number. Type one such as 12.5.")
-        return reading.comma if math.isnan(reading.point) else reading.point
+        if (reading := read_number(text)) is None:
+            raise EntryError(name, f"'{text[:40]}' is not a number. Type one such as 12.5.")
+        by_comma = math.isnan(reading.point) or (mark == "," and not math.isnan(reading.comma))
+        value = reading.comma if by_comma else reading.point
+        if not reading.unit:
+            return float(f"{value / 100:.15g}") if unit == "%" else value
+        if (factor := conversion_factor(reading.unit, unit or "")) is None:
+            wanted = f"this is counted in {unit}" if unit else "no unit is known for this"
+            raise EntryError(
+                name, f"'{text[:40]}' is in {reading.unit}, but {wanted}. Type the number alone."
+            )
+        return float(f"{value * factor:.15g}")
+
+    def year(self, name: str) -> int | None:
+        """2024, or FY24."""
+        year = plain_date(self.text(name).strip())
+        return self.whole_number(name, 1800, 2200) if year is None else int(year)
 
     def whole_number(self, name: str, least: int, most: int) -> int | None:
         value = self.number(name)
@@ -70,10 +90,10 @@ class Form:
 
     def share(self, name: str) -> float | None:
         """Typed in per cent."""
-        value = Form({name: self.text(name).strip().removesuffix("%")}).number(name)
-        if value is not None and not 1 <= value < 100:
+        value = self.number(name, "%")
+        if value is not None and not 0.01 <= value < 1:
             raise EntryError(name, "Type a percentage from 1 to below 100.")
-        return None if value is None else round(value / 100, 10)
+        return value
 
     def parameters(self, owner: str, kind: type[Parameters]) -> dict[str, object]:
         """Those of a method or rule that differ from their defaults."""

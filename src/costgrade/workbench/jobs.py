@@ -3,10 +3,14 @@
 import asyncio
 import logging
 import threading
+import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
 
+from costgrade.core.progress import Progress
+
+_PROGRESS_SECONDS = 0.1
 _FAULT = (
     "costgrade met a fault of its own. What you entered is kept. "
     "The window that started the workbench shows where, and none of your data."
@@ -14,6 +18,19 @@ _FAULT = (
 
 Message = dict[str, object]
 Tell = Callable[[Message], None]
+
+
+def progress_to(tell: Tell) -> Progress:
+    """It raises if the work has been stopped."""
+    told = 0.0
+
+    def progress(task: str, done: int, total: int) -> None:
+        nonlocal told
+        if not done or time.monotonic() - told > _PROGRESS_SECONDS:
+            told = time.monotonic()
+            tell({"task": task, "done": done, "total": total})
+
+    return progress
 
 
 class StoppedError(Exception):

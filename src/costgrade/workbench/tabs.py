@@ -10,6 +10,7 @@ from starlette.exceptions import HTTPException
 
 from costgrade.io.files import InputFile
 from costgrade.io.layout.reader import MOST_FILE_BYTES
+from costgrade.io.study_files import MOST_STUDY_BYTES
 from costgrade.workbench.jobs import Job, Tell
 
 
@@ -18,6 +19,7 @@ class Limits:
     """`held_bytes` covers every tab's files. Only the latest `remembering_tabs` keep tables and results too."""
 
     file_bytes: int = MOST_FILE_BYTES
+    study_bytes: int = MOST_STUDY_BYTES
     form_bytes: int = 2**20
     held_bytes: int = 4 * MOST_FILE_BYTES
     tabs: int = 32
@@ -29,9 +31,14 @@ class Limits:
 
 @dataclass(eq=False)
 class Tab:
-    """`turn` lets one of its `jobs` run at a time. `drawing` is the latest that was asked for a screen."""
+    """`turn` lets one of its `jobs` run at a time. `drawing` is the latest that was asked for a screen.
+
+    A tab has `left` when its page is gone, which it may come back from by a reload or by Back.
+    """
 
     files: dict[str, InputFile] = field(default_factory=dict)
+    entries: dict[str, str] = field(default_factory=dict)
+    left: bool = False
     memory: dict[str, tuple[object, object]] = field(default_factory=dict)
     used: float = field(default_factory=time.monotonic)
     jobs: set[Job] = field(default_factory=set)
@@ -53,11 +60,16 @@ class Tabs:
         self._arriving = 0
         self._places = asyncio.Semaphore(limits.running_jobs)
 
-    def open(self) -> str:
+    def open(self, earlier: str = "") -> str:
+        """A new tab's token. It starts with the work of the `earlier` one, which a duplicated tab leaves in place."""
+        self.close_idle()
+        old = self._tabs.get(earlier, Tab())
+        if old.left:
+            self.close(earlier)
         if len(self._tabs) >= self.limits.tabs and not self._close_oldest():
             raise HTTPException(503, "Too many workbench tabs are at work. Close one, and try again.")
         token = secrets.token_urlsafe(32)
-        self._tabs[token] = Tab()
+        self._tabs[token] = Tab(dict(old.files), old.entries)
         return token
 
     def find(self, token: str) -> Tab:
@@ -65,7 +77,7 @@ class Tabs:
         if token not in self._tabs:
             raise HTTPException(410, "This session has expired.")
         tab = self._tabs[token] = self._tabs.pop(token)
-        tab.used = time.monotonic()
+        tab.used, tab.left = time.monotonic(), False
         for older in list(self._tabs.values())[: -self.limits.remembering_tabs]:
             older.memory = {}
         return tab
@@ -109,7 +121,7 @@ class Tabs:
         return self._arriving + sum(len(file.content) for file in files)
 
     def _close_oldest(self, sparing: Tab | None = None) -> bool:
-        for token, tab in self._tabs.items():
+        for token, tab in sorted(self._tabs.items(), key=lambda pair: not pair[1].left):
             if tab is not sparing and not tab.jobs:
                 self.close(token)
                 return True

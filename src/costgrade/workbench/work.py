@@ -1,37 +1,40 @@
 """One pass over a tab's files and entries, and the screen that it builds up."""
 
-import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar, cast
 
 from costgrade.core.errors import CannotFitError, CostgradeError
+from costgrade.core.progress import Progress
 from costgrade.io.files import InputFile
+from costgrade.io.formats.numbers import DecimalMark
 from costgrade.io.formats.workbook import Workbook, is_workbook
+from costgrade.studies.result import Result
+from costgrade.workbench.corrections import with_corrections
 from costgrade.workbench.downloads import Download
 from costgrade.workbench.form import EntryError, Form, key
-from costgrade.workbench.jobs import Tell
 from costgrade.workbench.slots import SLOTS
 from costgrade.workbench.wording import page_message
 
 T = TypeVar("T")
 
-_PROGRESS_SECONDS = 0.1
-
 
 @dataclass
 class Screen:
-    """`parts` are a view's own, for its template. `inputs` are the files that `command` names."""
+    """`parts` are a view's own, for its template. `inputs` are the files that the `result`'s command names.
+
+    `extras` are downloads that the view's own controls offer.
+    """
 
     parts: dict[str, object] = field(default_factory=dict)
     sheets: dict[str, tuple[str, ...]] = field(default_factory=dict)
     problem: EntryError | None = None
-    report: str = ""
+    result: Result | None = None
     summary: str = ""
-    command: str = ""
     outputs: dict[str, Download] = field(default_factory=dict)
     inputs: dict[str, Download] = field(default_factory=dict)
+    extras: dict[str, Download] = field(default_factory=dict)
 
 
 def _named_apart(files: Mapping[str, InputFile]) -> dict[str, InputFile]:
@@ -40,7 +43,7 @@ def _named_apart(files: Mapping[str, InputFile]) -> dict[str, InputFile]:
     for slot in (slot for slot in SLOTS if slot in files):
         file = files[slot]
         clashes = any(other.name == file.name and other != file for other in named.values())
-        named[slot] = InputFile(f"{slot}_{file.name}", file.content) if clashes else file
+        named[slot] = replace(file, name=f"{slot}_{file.name}") if clashes else file
     return named
 
 
@@ -52,19 +55,16 @@ class Work:
         files: Mapping[str, InputFile],
         entries: Mapping[str, str],
         memory: dict[str, tuple[object, object]],
-        tell: Tell,
+        progress: Progress,
     ) -> None:
-        self.files, self.form, self.screen = _named_apart(files), Form(entries), Screen()
-        self.tell = tell
+        self.form, self.screen = Form(entries), Screen()
+        self.files = _named_apart(
+            {slot: with_corrections(file, slot, self.form) for slot, file in files.items()}
+        )
+        self.progress = progress
         self.show_so_far: Callable[[], None] = lambda: None
+        self.decimal_mark: DecimalMark | None = None  # of the table that the view has read
         self._memory = memory
-        self._told = 0.0
-
-    def progress(self, task: str, done: int, total: int) -> None:
-        """Raises if the work has been superseded."""
-        if not done or time.monotonic() - self._told > _PROGRESS_SECONDS:
-            self._told = time.monotonic()
-            self.tell({"task": task, "done": done, "total": total})
 
     def remember(self, step: str, given: object, compute: Callable[[], T], task: str = "") -> T:
         """The step's outcome, or its refusal, computed again only if `given` has changed."""
@@ -87,7 +87,7 @@ class Work:
         with self.attach_errors_to(slot):
             names = self.remember(
                 f"sheets of {slot}",
-                file,
+                file.content,
                 lambda: tuple(Workbook(file).visible) if is_workbook(file) else (),
                 f"Opening {file.name}",
             )

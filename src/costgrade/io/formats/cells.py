@@ -98,6 +98,11 @@ def cell_text(cell: Cell) -> str:
     return f"{cell:.15g}" if isinstance(cell, float) else str(cell)
 
 
+def shown_text(cell: Cell) -> str:
+    """As it would be typed: 58% where `cell_text` has 0.58."""
+    return f"{100 * cell.value:.13g}%" if isinstance(cell, Amount) and cell.sign == "%" else cell_text(cell)
+
+
 def is_placeholder(text: str) -> bool:
     """Whether someone wrote that the value is not known."""
     return _PLACEHOLDER.fullmatch(text) is not None

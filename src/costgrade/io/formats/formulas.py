@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from costgrade.core.place import column_letters
+from costgrade.core.place import column_letters, column_number
 from costgrade.core.text import key
 
 _RANGE = re.compile(r"\$?([A-Z]{1,3})\$?(\d+)(?::\$?([A-Z]{1,3})\$?(\d+))?")
@@ -76,7 +76,9 @@ def _in_same_rows(reference: str, rows: range, spills: bool) -> Iterable[int | s
     if found := _RANGE.fullmatch(reference):
         top, bottom = int(found[2]), int(found[4] or found[2])
         if top == rows[0] and (bottom == rows[-1] or spills):
-            return range(_column(found[1]), _column(found[3] or found[1]) + 1)[:_WIDEST]
+            return range((column_number(found[1]) - 1), (column_number(found[3] or found[1]) - 1) + 1)[
+                :_WIDEST
+            ]
     elif "#This Row" in reference or len(rows) > 1:
         return [key(re.sub("'(.)", r"\1", name)) for name in _TABLE_COLUMN.findall(reference)]
     return ()
@@ -87,7 +89,3 @@ def _is_other_rows(reference: str, row: int, column: int) -> bool:
     if not found or not found[1] == found[3] == column_letters(column + 1):
         return False
     return not int(found[2]) <= row <= int(found[4])
-
-
-def _column(letters: str) -> int:
-    return sum(26**place * (ord(letter) - 64) for place, letter in enumerate(reversed(letters))) - 1

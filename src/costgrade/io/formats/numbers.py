@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
@@ -22,7 +23,8 @@ _PLAIN = re.compile(r"-?(?:(?P<groupable>[1-9][0-9]{0,2}\.[0-9]{3})|[0-9]+(?P<fr
 _WRITTEN = re.compile(
     rf"(?P<before>[-+(]?) ?(?P<currency>(?:{SCALE})?(?:{CURRENCY}))? ?(?P<inside>[-+(]?) ?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?)(?P<exponent>[eE][-+]?[0-9]+)?"
-    rf"(?P<after>[-)]?) ?(?P<unit>%|(?:{SCALE})? ?(?:{CURRENCY})|(?!B$)(?:{SCALE})|{MEASURE})?(?P<last>\)?)"
+    rf"(?P<after>[-)]?) ?"
+    rf"(?P<unit>%|(?:{SCALE})? ?(?:{CURRENCY})|(?(currency)|(?!B$))(?:{SCALE})|{MEASURE})?(?P<last>\)?)"
 )
 _WITH_POINT = re.compile(
     r"(?:\d*|[1-9]\d{0,2}(?:[,' ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?"
@@ -121,7 +123,8 @@ def read_numbers(
     """`usual_mark` is asked only when the column's own cells can be read in two ways."""
     marks = proven_marks(readings)
     if len(marks) > 1:
-        first, second = sorted(marks.values())
+        counts = Counter(reading.mark for reading in readings if reading)
+        first, second = (marks[mark] for mark in sorted(marks, key=lambda mark: -counts[mark]))
         raise CostgradeError(
             "mixed-numbers",
             f"'{cells[second]}' and '{cells[first]}' in row {place(first).row} use different decimal marks.",
@@ -158,16 +161,22 @@ def _shared_unit(
         first_rows[""] = doubt[0]
         units.append("")
     if len(units) > 1:
-        first, second = (first_rows[unit] for unit in units[:2])
+        # The rarer of the two is the likelier slip.
+        counts = Counter(reading.unit for reading in readings if reading)
+        units = sorted(units[:2], key=lambda unit: -counts[unit])
+        first, second = (first_rows[unit] for unit in units)
         currencies = all(map(is_currency, units[:2]))
         raise CostgradeError(
             "mixed-currencies" if currencies else "mixed-units",
-            f"This cell {f'is in {units[1]}' if units[1] else 'has no unit'}, "
-            f"but row {place(first).row} is in {units[0]}.",
+            f"This cell {_in_unit(units[1])}, but row {place(first).row} {_in_unit(units[0])}.",
             f"Convert the whole column to one {'currency' if currencies else 'unit'}.",
             place(second),
         )
     return units[0] if units else None
+
+
+def _in_unit(unit: str) -> str:
+    return f"is in {unit}" if unit else "has no unit"
 
 
 def _doubtful_rows(unit: str, readings: Sequence[Reading | None]) -> list[int]:

@@ -13,6 +13,8 @@ MEASURE = (
     r"|[kMGT]B|[kMG]bps|dB|rpm|°[CF]?|K?S?LOC"
 )
 
+_POWERS = {"k": 3, "t": 3, "万": 4, "m": 6, "亿": 8, "b": 9}
+_SIGNS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£"}
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]+)[)\]]")
 _MONEY = re.compile(rf"(?<![A-Za-z])(?:{SCALE})?[ _]?(?:{CURRENCY})[ _]?(?:{SCALE}|'?000s?)?(?![A-Za-z])")
 _SNAKE_MONEY = re.compile(r"(?<=_)[kmb]?_?(?:usd|eur|gbp)(?:_?(?:[kmb]|bn))?$", re.IGNORECASE)
@@ -81,6 +83,31 @@ def same_unit(first: str, second: str) -> bool:
     return len({unit.removesuffix("s") if len(unit) > 2 else unit for unit in spellings}) == 1
 
 
+def conversion_factor(given: str, wanted: str) -> float | None:
+    """What turns an amount in the `given` unit into the `wanted` one: 1000 from $B to $M. None if they differ in kind.
+
+    As in a cell, an amount with a currency and no scale takes the scale of its column: $520 under $M is 520.
+    """
+    given, wanted = without_year(given), without_year(wanted)
+    if same_unit(given, wanted):
+        return 1.0
+    (own, own_power), (other, other_power) = _currency_and_power(given), _currency_and_power(wanted)
+    if own_power is None or other_power is None or own not in ("", other):
+        return None
+    if not own_power:
+        return 1.0
+    return float(10 ** (own_power - other_power)) if other or other_power else None
+
+
+def _currency_and_power(unit: str) -> tuple[str, int | None]:
+    """The power of ten is None for anything but money."""
+    found = re.fullmatch(rf"({SCALE})? ?({CURRENCY})? ?({SCALE})?", unit)
+    if not found or unit == "m":
+        return "", None
+    scale = (found[1] or found[3] or "").lower()[:1]
+    return _SIGNS.get(found[2], found[2] or ""), _POWERS.get(scale, 0)
+
+
 def is_currency(text: str) -> bool:
     return re.fullmatch(CURRENCY, text) is not None
 
@@ -101,3 +128,9 @@ def unit_in_header(header: str) -> str | None:
             return str(inside).strip()
     found = _MONEY.search(header) or _SNAKE_MONEY.search(header)
     return found[0].replace("_", " ").strip() if found else None
+
+
+def stated_unit(header: str) -> str | None:
+    """Also 'kg' from 'mass_kg'."""
+    ending = re.search(rf"[_,] ?({MEASURE})$", header, re.IGNORECASE)
+    return unit_in_header(header) or (ending[1] if ending else None)

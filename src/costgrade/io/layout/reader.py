@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any, Protocol, TypeAlias
 
 from costgrade.core.errors import CostgradeError
@@ -13,6 +12,7 @@ from costgrade.core.place import Place
 from costgrade.core.text import key, listing
 from costgrade.io.files import FilePath, InputFile, read_file
 from costgrade.io.formats.cells import Grid
+from costgrade.io.formats.corrections import corrected, reference_to
 from costgrade.io.formats.delimited import read_text_grid
 from costgrade.io.formats.frames import frame_as_file, read_frame_grid
 from costgrade.io.formats.workbook import Workbook, is_workbook
@@ -55,12 +55,16 @@ def read_table(
     `sheet_option` is the option that chooses this sheet.
     """
     file = table_file(source)
-    build = partial(build_table, fingerprint=file.fingerprint, rows=rows)
+
+    def build(grid: Grid) -> Table:
+        return build_table(corrected(grid, file), file.fingerprint, from_python=file.from_python, rows=rows)
+
+    book = Workbook(file) if is_workbook(file) else None
+    _check_corrected_sheets(file, book)
     if file.from_python:
-        return build(read_frame_grid(file, keep_blank_rows=rows == "to estimate"), from_python=True)
-    if not is_workbook(file):
+        return build(read_frame_grid(file, keep_blank_rows=rows == "to estimate"))
+    if not book:
         return build(read_text_grid(file))
-    book = Workbook(file)
     if sheet is None:
         table = _choose_sheet(book, build, suits, Place(file.name), sheet_option)
     else:
@@ -70,6 +74,16 @@ def read_table(
             raise CostgradeError("unknown-sheet", f"There is no sheet '{sheet}'.", known, Place(file.name))
         table = build(book.grid(sheet if sheet in book.names else name))
     return replace(table, sheet_names=book.names)
+
+
+def _check_corrected_sheets(file: InputFile, book: Workbook | None) -> None:
+    """A correction must reach one cell: neither none, nor the same cell of every sheet."""
+    names = book.names if book else ()
+    for each in file.corrections:
+        if key(each.sheet) not in map(key, names) if each.sheet else len(names) > 1:
+            problem = f"The correction of {reference_to(each)} does not name one of this file's sheets."
+            remedy = f"Write it as {reference_to(replace(each, sheet=names[0] if names else None))}."
+            raise CostgradeError("bad-correction", problem, remedy, Place(file.name))
 
 
 def _choose_sheet(

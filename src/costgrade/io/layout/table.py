@@ -73,6 +73,9 @@ class Table:
             None if header is None else self.columns[header].position,
         )
 
+    def holds(self, place: Place) -> bool:
+        return (place.source, place.sheet) == (self.origin.source, self.origin.sheet)
+
     def find(self, name: str) -> str | None:
         """The header that means `name`, whatever its case, spacing, underscores and Unicode form."""
         name = str(name)  # a data frame's columns may be numbered

@@ -13,7 +13,7 @@ from costgrade.core.text import key, words
 from costgrade.cost.dataset import DriverKind
 from costgrade.cost.domain import Choices, Span
 from costgrade.io.formats.cells import is_missing
-from costgrade.io.formats.units import MEASURE, is_currency, is_money, is_unit, same_unit, unit_in_header
+from costgrade.io.formats.units import is_currency, is_money, is_unit, same_unit, stated_unit
 from costgrade.io.layout.headers import may_say_identifier, says_date, says_identifier, says_name, says_notes
 from costgrade.io.layout.table import Table
 from costgrade.io.meaning.dates import is_date, like_past_years, read_years
@@ -118,8 +118,7 @@ def read_driver(
 
 def _check_header_unit(table: Table, header: str, unit: str) -> None:
     """Past rows of bare numbers were in the unit that their header gives, as in 'Mass (kg)' or 'mass_kg'."""
-    ending = re.search(rf"[_,] ?({MEASURE})$", header, re.IGNORECASE)
-    stated = unit_in_header(header) or (ending and ending[1])
+    stated = stated_unit(header)
     if not stated or same_unit(unit, stated) or (is_currency(unit) and is_money(stated)):
         return
     letters = ".*".join(map(re.escape, unit))

@@ -53,11 +53,11 @@ class _Column:
     def digits(self) -> float:
         return float(np.nanmedian(significant_digits(self.values)))
 
-    @property
+    @cached_property
     def is_money(self) -> bool:
         return is_money(self.unit or "") or any(is_money(word.upper()) for word in self._tokens)
 
-    @property
+    @cached_property
     def says_derived(self) -> bool:
         """Whether it is headed as money, or as one thing against another."""
         return (
@@ -165,16 +165,17 @@ def _products(cost: _Column, columns: list[_Column]) -> Iterator[list[_Column]]:
     slacks = np.array([_log_slack(each) for each in columns])
     log_cost, cost_slack = np.log(cost.values), _log_slack(cost)
     tried = 3 * len(columns) ** 2
+    derived = np.array([each.says_derived for each in columns])
+    # A partner must do more than make up for rounding.
+    varies = np.nanstd(logs, axis=1) > 2 * np.nanmedian(slacks, axis=1)
     for index, column in enumerate(columns):
         if column.says_derived or column.digits >= cost.digits + 2 * _MORE_DIGITS:
             errors, slack = logs[[index]] - log_cost, slacks[[index]] + cost_slack
             if _is_constant(errors, slack, np.array([True]), tried)[0]:
                 yield [column]
-        named = np.array([column.says_derived or other.says_derived for other in columns])
+        named = derived | derived[index]
         for sign in (1, -1):
             errors, slack = logs[index] + sign * logs - log_cost, slacks[index] + slacks + cost_slack
-            # The partner must do more than make up for rounding.
-            varies = np.nanstd(logs, axis=1) > 2 * np.nanmedian(slacks, axis=1)
             for other in np.flatnonzero(_is_constant(errors, slack, named, tried) & varies & varies[index]):
                 if other > index or (sign < 0 and other != index):
                     yield [column, columns[other]]

@@ -1,9 +1,11 @@
 // What each control does. The server draws them, and names their actions in data attributes.
 
-import { choose, download, loadExample, paste } from "./files.js";
+import "./cells.js";
+import { choose, download, loadExample, paste, replace } from "./files.js";
 import { follow, refresh, reveal, say, stop } from "./screen.js";
 import { typeFor } from "./sliders.js";
-import { enter, entries, forget, holdsTyping, setFile } from "./state.js";
+import { carry, enter, entries, forget } from "./state.js";
+import { chooseStudy, resumeStudy, saveStudy } from "./study.js";
 
 const $ = (selector) => document.querySelector(selector);
 // In milliseconds. Where each change means a refit, wait longer for the typing to end.
@@ -14,9 +16,19 @@ const ACTIONS = {
   paste,
   download,
   example: loadExample,
+  saveStudy,
+  openStudy: chooseStudy,
   remove(slot) {
-    setFile(slot, null);
+    replace(slot, null);
     refresh();
+  },
+  carry(slot) {
+    carry(slot);
+    refresh();
+  },
+  set(pairs, button) {
+    for (const [name, value] of new URLSearchParams(pairs)) entries.set(name, value);
+    location.hash = button.dataset.view;
   },
   forget(prefixes) {
     for (const prefix of prefixes.split(" ")) forget(prefix);
@@ -54,19 +66,18 @@ $("#screen").addEventListener("input", ({ target }) => {
   const control = target.type === "range" ? typeFor(target) : target;
   enter(control.name, control.type === "checkbox" && !control.checked ? "" : control.value, control.dataset.inFile);
   if (target.type === "range") follow();
-  else refresh(target.type !== "text" ? 0 : target.closest(".live") ? PAUSE.live : PAUSE.refitting);
+  else refresh(!["text", "textarea"].includes(target.type) ? 0 : target.closest(".live") ? PAUSE.live : PAUSE.refitting);
 });
 
 $("#stop").onclick = () => stop("Stopped. The result shown, if any, is from before your last change.");
 $("#retry").onclick = () => refresh();
 $("#dismiss").onclick = () => ($("#alert").hidden = true);
 
-addEventListener("beforeunload", (event) => holdsTyping() && event.preventDefault());
-
 function openView() {
   const links = [...document.querySelectorAll(".masthead nav a")];
   const current = links.find((link) => link.hash === location.hash) ?? links[0];
   for (const link of links) link.ariaCurrent = link === current ? "page" : null;
+  current.scrollIntoView({ block: "nearest", inline: "nearest" });
   document.title = `${current.textContent} · costgrade`;
   $("#screen").replaceChildren();
   scrollTo(0, 0);
@@ -74,5 +85,6 @@ function openView() {
   refresh();
 }
 
+await resumeStudy();
 addEventListener("hashchange", openView);
 openView();

@@ -35,11 +35,11 @@ function patchNode(old, fresh, typedSince) {
   } else if (old.matches(".report")) {
     if (!old.isEqualNode(fresh)) old.replaceWith(fresh);
   } else if (!fresh.hasAttribute("data-keep")) {
-    const { value, checked } = old.matches("input, select") && typedSince ? old : fresh;
+    const { value, checked } = old.matches("input, select, textarea") && typedSince ? old : fresh;
     patchAttributes(old, fresh);
     patchChildren(old, fresh, typedSince);
     if (old.matches("[type=checkbox]")) old.checked = checked;
-    else if (old.matches("[type=text], select") && old.value !== value) old.value = value;
+    else if (old.matches("[type=text], select, textarea") && old.value !== value) old.value = value;
   } else if (old.querySelector(".welcome, .blocked")) {
     old.replaceChildren();
   }

@@ -17,7 +17,13 @@ let waiters = [];
 
 export const view = () => $("nav [aria-current]").hash.slice(1);
 
-export function say(message, { retry = false } = {}) {
+export function say(message, { retry = false, undo } = {}) {
+  $("#undo").hidden = !undo;
+  $("#undo").onclick = () => {
+    undo();
+    $("#alert").hidden = true;
+    refresh();
+  };
   $("#alert span").textContent = message;
   $("#retry").hidden = !retry;
   $("#alert").hidden = false;

@@ -20,7 +20,8 @@ export function typeFor(slider) {
   const power = Math.floor(Math.log10(next - here));
   const box = boxOf(slider);
   const rounded = Number((Math.round(here / 10 ** power) * 10 ** power).toPrecision(12));
-  box.value = Math.max(rounded, slider.dataset.least ?? -Infinity);
+  const { least = -Infinity, mark = ".", sign = "" } = slider.dataset;
+  box.value = `${Math.max(rounded, least)}${sign}`.replace(".", mark);
   slider.ariaValueText = box.value;
   return box;
 }
@@ -28,7 +29,7 @@ export function typeFor(slider) {
 export function placeSliders() {
   for (const slider of document.querySelectorAll(".dial [type=range]")) {
     const text = boxOf(slider).value;
-    const position = scale(slider).position(text.replace(/,(?=\d{3}\b)/g, "").replace(",", ".").replace("%", "e-2"));
+    const position = scale(slider).position(slider.dataset.at ?? NaN);
     slider.ariaValueText = text;
     if (slider !== document.activeElement) slider.value = Number.isFinite(position) ? position : 0;
   }

@@ -1,4 +1,4 @@
-"""The workbench's views. Each fills a screen, which the template of the same name draws."""
+"""The workbench's views. Each fills a screen, which a template draws."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,18 +9,23 @@ from costgrade.workbench.work import Work
 
 @dataclass(frozen=True)
 class WorkbenchView:
+    """`slots` hold the files that it reads; pasted cells go to the first. Its `template` is by default its name."""
+
     name: str
     title: str
     fill: Callable[[Work], None]
+    slots: tuple[str, ...]
+    template: str = ""
+    shows_report: bool = True
 
 
 VIEWS = {
     view.name: view
     for view in (
-        WorkbenchView("estimate", "Estimate", estimate.fill),
-        WorkbenchView("compare", "Compare", compare.fill),
-        WorkbenchView("what-if", "What if", what_if.fill),
-        WorkbenchView("grade", "Grade", grade.fill),
-        WorkbenchView("trade", "Trade", trade.fill),
+        WorkbenchView("estimate", "Estimate", estimate.fill, estimate.COST_SLOTS),
+        WorkbenchView("compare", "Compare", compare.fill, estimate.COST_SLOTS),
+        WorkbenchView("what-if", "What if", what_if.fill, ("table", "model"), shows_report=False),
+        WorkbenchView("grade", "Grade", grade.fill, ("subjects", "scheme")),
+        WorkbenchView("trade", "Trade", trade.fill, ("candidates", "scheme", "table", "model")),
     )
 }

@@ -4,8 +4,10 @@ from typing import Any
 
 from costgrade.cost.methods.recipe import DEFAULT_FORM, make_recipe
 from costgrade.cost.methods.registry import DEFAULT_METHOD, METHODS
+from costgrade.io.files import InputFile
 from costgrade.studies.estimate import EstimateRequest, EstimateResult
 from costgrade.studies.request import R, Request
+from costgrade.studies.result import Result
 from costgrade.workbench.downloads import model_of, named_after, report_of, workbook_of
 from costgrade.workbench.form import EntryError, key
 from costgrade.workbench.views.shared import present, range_options, seed_of
@@ -19,12 +21,16 @@ def fill(work: Work) -> None:
     if "table" not in work.files:
         return
     result, table = estimated(work, showing=True), work.files["table"]
-    present(work, result, {slot: work.files.get(slot) for slot in COST_SLOTS})
+    present(work, result, cost_inputs(result))
     work.screen.outputs = {
         "report": report_of(result, named_after(table, "estimate")),
         "workbook": workbook_of(result, named_after(table, "estimate")),
         "model": model_of(result.model_data, named_after(table, "model.json")),
     }
+
+
+def cost_inputs(result: Result) -> dict[str, InputFile | None]:
+    return {slot: getattr(result.request, slot) for slot in COST_SLOTS}
 
 
 def estimated(work: Work, *, showing: bool = False) -> EstimateResult:
@@ -59,7 +65,7 @@ def cost_options(work: Work, *, takes_priors: bool) -> dict[str, Any]:
                 make_recipe(signs=signs, priors=priors)
     return {
         **options,
-        **range_options(work, "table/budget", "level"),
+        **range_options(work, "table/budget", "level", options["unit"] or found.unit),
         "new": work.files.get("new"),
         "new_sheet": work.sheet("new") if "new" in work.files else None,
         "signs": signs,

@@ -20,7 +20,6 @@ from costgrade.workbench.views.scheme import (
     loaded_scheme,
     reweighted,
     rule_options,
-    showing_faults,
 )
 from costgrade.workbench.views.shared import present
 from costgrade.workbench.work import Work
@@ -56,7 +55,7 @@ def fill(work: Work) -> None:
         return
     form, screen, file, sheet = work.form, work.screen, work.files["subjects"], work.sheet("subjects")
     ignore = ignored_columns(work, "subjects", sheet, loaded.scheme)
-    with showing_faults(work, "subjects"):
+    with work.attach_errors_to("subjects"):
         subjects = work.remember(
             "subjects",
             (file, sheet, ignore, loaded),

@@ -1,7 +1,6 @@
 """What Grade and Trade share: the scheme with its edited weights, the rule, and the table to be graded."""
 
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,14 +8,12 @@ from costgrade.core.errors import CostgradeError
 from costgrade.grading.registry import DEFAULT_RULE, RULES
 from costgrade.grading.scheme import Scheme
 from costgrade.io.files import InputFile
-from costgrade.io.layout.build import RowKind
 from costgrade.io.layout.reader import read_table
 from costgrade.io.meaning.scheme import read_scheme
 from costgrade.io.meaning.scheme_writer import scheme_csv
 from costgrade.io.meaning.subjects import could_be_indicator, indicator_headers, naming_header, suits_subjects
 from costgrade.workbench.downloads import named_after
 from costgrade.workbench.form import EntryError, Form, key
-from costgrade.workbench.grid import error_mark, grid_of
 from costgrade.workbench.views.shared import seed_of
 from costgrade.workbench.wording import page_message
 from costgrade.workbench.work import Work
@@ -33,7 +30,7 @@ class SchemeFile:
 
 def loaded_scheme(work: Work) -> SchemeFile:
     file, sheet = work.files["scheme"], work.sheet("scheme")
-    with showing_faults(work, "scheme"):
+    with work.attach_errors_to("scheme"):
         scheme = work.remember("scheme", (file, sheet), lambda: read_scheme(file, sheet=sheet))
     return SchemeFile(scheme, file, sheet)
 
@@ -79,24 +76,3 @@ def ignored_columns(
         strangers = work.remember(f"other columns of {slot}", given, find, f"Reading {file.name}")
     work.screen.parts["strangers"] = strangers
     return [header for header in strangers if work.form.ticked(key(slot, "ignore", header))]
-
-
-@contextmanager
-def showing_faults(work: Work, slot: str) -> Iterator[None]:
-    """If a slot's table is refused at some cell, show it with that cell marked."""
-    try:
-        with work.attach_errors_to(slot):
-            yield
-    except EntryError as problem:
-        file, place = work.files[slot], problem.place
-        if place and place.row and place.source == file.name:
-            with suppress(CostgradeError):
-                rows: RowKind = "indicators" if slot == "scheme" else "observed"
-                table = work.remember(
-                    "faulty table",
-                    (file, place.sheet, rows),
-                    lambda: read_table(file, sheet=place.sheet, rows=rows),
-                )
-                marks = [error_mark(problem.message, place)]
-                work.screen.parts["faulty"] = grid_of(table, work.form, slot, marks)
-        raise

@@ -1,22 +1,25 @@
 """What several views do alike."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from costgrade.core.arrays import DEFAULT_SEED
+from costgrade.core.errors import CostgradeError
 from costgrade.cost.forecast import DEFAULT_LEVEL, check_budget
 from costgrade.io.files import InputFile
-from costgrade.render.html import article_html
+from costgrade.io.layout.reader import read_table
 from costgrade.studies.result import Result
-from costgrade.views import view_of
 from costgrade.workbench.downloads import copy_of
-from costgrade.workbench.form import Form
-from costgrade.workbench.wording import on_the_page
+from costgrade.workbench.form import EntryError, Form
+from costgrade.workbench.grid import PageGrid, error_mark, grid_of
+from costgrade.workbench.slots import SLOTS
 from costgrade.workbench.work import Work
 
 
-def range_options(work: Work, budget_entry: str, level_entry: str) -> dict[str, Any]:
-    budget = work.form.number(budget_entry)
+def range_options(work: Work, budget_entry: str, level_entry: str, unit: str | None) -> dict[str, Any]:
+    """The `unit` is that of cost."""
+    budget = work.form.number(budget_entry, unit, work.decimal_mark)
     with work.attach_errors_to(budget_entry):
         check_budget(budget)
     return {"level": work.form.share(level_entry) or DEFAULT_LEVEL, "budget": budget}
@@ -28,15 +31,23 @@ def seed_of(form: Form) -> int:
 
 
 def present(work: Work, result: Result, inputs: Mapping[str, InputFile | None]) -> None:
-    """Put a result's report on the screen, with its command and the files that the command reads."""
-
-    def render() -> tuple[Result, str, str]:
-        # The result is kept too, so that no other can take its identity.
-        view = view_of(result, on_the_page)
-        return result, article_html(view), " ".join(view.summary[:1])
-
-    _, work.screen.report, work.screen.summary = work.remember(
-        f"report of {type(result).__name__}", id(result), render, "Drawing the report"
-    )
-    work.screen.command = result.command
+    """Put a result on the screen, with the files that its command reads."""
+    work.screen.result = result
     work.screen.inputs |= {slot: copy_of(file) for slot, file in inputs.items() if file}
+
+
+def show_faulty_table(work: Work, problem: EntryError) -> None:
+    """If a table is refused at some cell, show it with that cell marked, so that it can be corrected."""
+    place, parts = problem.place, work.screen.parts
+    slots = [slot for slot, file in work.files.items() if place and place.row and file.name == place.source]
+    shown = parts.get("grid")
+    if not (place and slots) or (isinstance(shown, PageGrid) and shown.table.holds(place)):
+        return
+    slot = problem.cause if problem.cause in slots else slots[0]
+    file, rows = work.files[slot], SLOTS[slot].rows
+    with suppress(CostgradeError):
+        given = (file, place.sheet, rows)
+        table = work.remember("faulty table", given, lambda: read_table(file, sheet=place.sheet, rows=rows))
+        parts["faulty"] = grid_of(
+            table, work.form, slot, [error_mark(problem.message, place), *problem.others]
+        )

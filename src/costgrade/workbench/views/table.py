@@ -1,6 +1,7 @@
 """The cost table: how it is read, given the columns and rows that the user has ticked."""
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +10,7 @@ from typing import Any
 
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
+from costgrade.io.files import InputFile
 from costgrade.io.formats.cells import cell_text
 from costgrade.io.layout.reader import read_table
 from costgrade.io.layout.table import Table
@@ -16,8 +18,9 @@ from costgrade.io.meaning.costs import cost_headers, has_costs
 from costgrade.io.meaning.drivers import kind_of, why_not_a_driver
 from costgrade.io.meaning.names import name_column, row_names
 from costgrade.io.meaning.programmes import Programmes, read_programmes
-from costgrade.workbench.form import EntryError, key
-from costgrade.workbench.grid import error_mark, grid_of, is_in
+from costgrade.workbench.corrections import further_faults
+from costgrade.workbench.form import EntryError, Form, key
+from costgrade.workbench.grid import error_mark, grid_of
 from costgrade.workbench.work import Work
 
 _DRIVER_ROLES = ("number", "date", "category")
@@ -40,10 +43,28 @@ class Understanding:
     roles: Mapping[str, str]
     programmes: Programmes | None = None
     error: CostgradeError | None = None
+    further_faults: Sequence[Notice] = ()
+
+    @cached_property
+    def given_names(self) -> list[str]:
+        """Without the row numbers that tell repeats apart."""
+        return [re.sub(r" \(row \d+\)$", "", name) for name in self.names]
+
+    def unticked(self, form: Form) -> set[int]:
+        """A row with no tick of its own follows that of its name, which other rows may since have come to share."""
+        return {
+            row
+            for row, (own, name) in enumerate(zip(self.row_keys, self.given_names, strict=True))
+            if not form.ticked(key("table", "row", own), form.ticked(key("table", "row", name), True))
+        }
 
     @property
     def drivers(self) -> list[str]:
         return [header for header, role in self.roles.items() if role in _DRIVER_ROLES]
+
+    @property
+    def unit(self) -> str | None:
+        return self.programmes.past.money.unit if self.programmes else None
 
     @property
     def notices(self) -> Sequence[Notice]:
@@ -83,8 +104,8 @@ def table_options(work: Work) -> dict[str, Any]:
         options["sheet"] = None
     guess = work.remember("guess", (file, sheet, cost, year), lambda: _first_guess(table, cost, year))
     _show(work, guess)
-    unticked = {name for name, entry in form.under("table/row") if not form.ticked(entry)}
-    excluded = [name for name, row in zip(guess.names, guess.row_keys, strict=True) if row in unticked]
+    excluded = [guess.names[row] for row in sorted(guess.unticked(form))]
+    work.decimal_mark = next(filter(None, map(table.usual_mark, table.headers)), None)
     options |= {"exclude": excluded, **_dollar_years(work, year)}
     options |= {
         "group": form.choice("table/group", table.headers, None),
@@ -115,13 +136,12 @@ def mark_problem(work: Work, problem: EntryError) -> None:
 
 
 def _dollar_years(work: Work, year: str | None) -> dict[str, Any]:
-    base_year, index = work.form.whole_number("table/base-year", 1800, 2200), work.files.get("index")
+    """An index waits, unused, until a column of years is chosen."""
+    base_year, index = work.form.year("table/base-year"), work.files.get("index") if year else None
     if year and not index:
         raise EntryError("index", "Add a price index, to bring each cost from its own year to the base year.")
     if year and not base_year:
         raise EntryError("table/base-year", "Type the year to bring the costs to.")
-    if index and not year:
-        raise EntryError("table/year", "Choose the column of dollar years, or remove the price index.")
     sheet = work.sheet("index") if index else None
     return {"year": year, "index": index, "index_sheet": sheet, "base_year": base_year}
 
@@ -150,34 +170,58 @@ def _row_keys(table: Table, names: Sequence[str]) -> list[str]:
         if names[row].endswith((f"row {number}", f"(row {number})")):
             cells = ascii([cell_text(column.cells[row]) for column in table.columns.values()])
             seen[cells] += 1
-            keys[row] = f"{hashlib.sha256(cells.encode()).hexdigest()[:16]}-{seen[cells]}"
+            keys[row] = f"#{hashlib.sha256(cells.encode()).hexdigest()[:16]}-{seen[cells]}"
     return keys
 
 
 def _understand(work: Work, step: str, guess: Understanding, options: Mapping[str, Any]) -> Understanding:
     file = work.files["table"]
 
+    def unreadable(file: InputFile) -> list[Notice]:
+        return _unreadable_cells(read_programmes(file, **options))
+
     def read() -> Understanding:
         try:
             programmes = read_programmes(file, **options)
         except CostgradeError as error:
-            return replace(guess, programmes=None, error=CostgradeError(*error.args))
+            further = further_faults(error, file, guess.table, unreadable)
+            return replace(guess, programmes=None, error=CostgradeError(*error.args), further_faults=further)
         return replace(guess, roles=programmes.roles, programmes=replace(programmes, table=guess.table))
 
     return work.remember(step, (file, dict(options)), read, "Checking the rows and columns")
 
 
+def _unreadable_cells(programmes: Programmes) -> list[Notice]:
+    return [
+        Notice("unreadable-cell", f"{place}: '{text[:40]}' cannot be read.", place=place)
+        for place, text in programmes.new.unreadable.items()
+    ]
+
+
 def _show(work: Work, found: Understanding, problem: EntryError | None = None) -> None:
-    table, notices = found.table, list(found.notices)
+    table, form = found.table, work.form
+    notices = [*found.further_faults, *found.notices]
+    notices += _unreadable_cells(found.programmes) if found.programmes else []
     if error := problem or found.error:
         notices.insert(
             0, error_mark(error.message if isinstance(error, EntryError) else error.text, error.place)
         )
     rows, wanted = None, work.form.choice("table/show", ROW_FILTERS, "all")
     if wanted == "marked":
-        marked = {each.place.row for each in notices if each.place and is_in(table, each.place)}
+        marked = {each.place.row for each in notices if each.place and table.holds(each.place)}
         rows = [row for row, number in enumerate(table.row_numbers) if number in marked]
     elif wanted != "all":
         rows = [row for row, use in enumerate(found.uses) if use == wanted]
-    grid = grid_of(table, work.form, "table", notices, rows)
-    work.screen.parts |= {"understood": found, "grid": grid, "row_filters": ROW_FILTERS}
+    known = {*found.row_keys, *found.given_names}
+    work.screen.parts |= {
+        "understood": found,
+        "unticked": found.unticked(form),
+        "lost_rows": {
+            entry: "a row with no name of its own" if name.startswith("#") else name
+            for name, entry in form.under("table/row")
+            if name not in known and not form.ticked(entry)
+        },
+        "grid": grid_of(table, form, "table", notices, rows or None),
+        "row_filters": ROW_FILTERS,
+        "filter_is_empty": rows == [],
+    }

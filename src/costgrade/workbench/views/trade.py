@@ -1,7 +1,7 @@
 """Trade: cost against grade, for candidate designs."""
 
 from costgrade.studies.trade import trade
-from costgrade.workbench.downloads import named_after, report_of
+from costgrade.workbench.downloads import documents_of, named_after
 from costgrade.workbench.examples import EXAMPLES
 from costgrade.workbench.form import EntryError
 from costgrade.workbench.views.model import chosen_model
@@ -10,7 +10,6 @@ from costgrade.workbench.views.scheme import (
     loaded_scheme,
     reweighted,
     rule_options,
-    showing_faults,
 )
 from costgrade.workbench.views.shared import present, range_options
 from costgrade.workbench.work import Work
@@ -27,18 +26,18 @@ def fill(work: Work) -> None:
     try:
         weighted = reweighted(work.form, loaded)
     except EntryError as problem:
-        raise EntryError("scheme", f"A weight typed in Grade is not valid. {problem.message}") from problem
+        raise EntryError("weights", f"A weight typed in Grade is not valid. {problem.message}") from problem
     work.screen.parts["reweighted"] = weighted is not loaded
     model, file, sheet = chosen.model, work.files["candidates"], work.sheet("candidates")
     expected = [*model.model_data.domain, model.model_data.cost_name]
     options = {
         "ignore": ignored_columns(work, "candidates", sheet, loaded.scheme, expected),
-        **range_options(work, "candidates/budget", "trade-level"),
+        **range_options(work, "candidates/budget", "trade-level", model.model_data.money.unit),
         **rule_options(work),
         "sheet": sheet,
         "scheme_sheet": weighted.sheet,
     }
-    with showing_faults(work, "candidates"):
+    with work.attach_errors_to("candidates"):
         result = work.remember(
             "trade",
             (model.fingerprint, weighted.file, file, options),
@@ -46,4 +45,4 @@ def fill(work: Work) -> None:
             "Estimating and grading",
         )
     present(work, result, {"scheme": weighted.file, "candidates": file})
-    work.screen.outputs = {"report": report_of(result, named_after(file, "trade"))}
+    work.screen.outputs = documents_of(result, named_after(file, "trade"))

@@ -10,12 +10,14 @@ from costgrade.core.errors import CostgradeError
 from costgrade.cost.dataset import Rows
 from costgrade.cost.domain import Choices, Span
 from costgrade.io.files import InputFile
+from costgrade.io.formats.numbers import DecimalMark
+from costgrade.io.formats.units import stated_unit
 from costgrade.io.meaning.dates import like_past_years, plain_date
 from costgrade.studies.model import CostModel
 from costgrade.studies.sensitivity import sensitivity
 from costgrade.views import view_of
 from costgrade.views.charts.cost import tornado
-from costgrade.workbench.downloads import copy_of, report_of, sheet_of, workbook_of
+from costgrade.workbench.downloads import copy_of, documents_of, sheet_of
 from costgrade.workbench.form import EntryError, Form, key
 from costgrade.workbench.views.model import ChosenModel, chosen_model
 from costgrade.workbench.views.shared import range_options
@@ -39,6 +41,7 @@ class Dial:
     extent: Span | Choices
     start: float | str | None
     used: bool
+    mark: DecimalMark | None
 
     @property
     def options(self) -> dict[str, str]:
@@ -53,19 +56,27 @@ class Dial:
 
     @property
     def start_text(self) -> str:
+        if isinstance(self.extent, Span) and self.extent.role != "flag" and isinstance(self.start, float):
+            return self.extent.show(self.start, 12).replace(",", "").replace(".", self.mark or ".")
         return _typed(self.start)
 
     @property
+    def unit(self) -> str | None:
+        """That of its cells, or else of its header."""
+        return (self.extent.unit or stated_unit(self.driver)) if isinstance(self.extent, Span) else None
+
+    @property
     def slider(self) -> tuple[float, float, bool] | None:
-        """Its ends, and whether it moves by ratios."""
+        """Its ends, in the unit of its box, and whether it moves by ratios."""
         span = self.extent
         if not isinstance(span, Span) or self.options or span.low == span.high:
             return None
-        if span.low > 0 and span.role == "number":
-            beyond = (span.high / span.low) ** _OVERRUN
-            return span.low / beyond, span.high * beyond, True
-        beyond = (span.high - span.low) * _OVERRUN
-        return span.low - beyond, span.high + beyond, False
+        low, high = (end * (100 if span.unit == "%" else 1) for end in (span.low, span.high))
+        if low > 0 and span.role == "number":
+            beyond = (high / low) ** _OVERRUN
+            return low / beyond, high * beyond, True
+        beyond = (high - low) * _OVERRUN
+        return low - beyond, high + beyond, False
 
     def value(self, form: Form) -> float | str | None:
         if form.entries.get(self.entry) == "":
@@ -78,8 +89,8 @@ class Dial:
         if self.entry not in form.entries:
             return self.start
         if self.extent.role != "date":
-            return form.number(self.entry, self.extent.unit)
-        year = plain_date(form.text(self.entry).strip()) or form.number(self.entry)
+            return form.number(self.entry, self.unit, self.mark)
+        year = plain_date(form.text(self.entry).strip()) or form.number(self.entry, None, self.mark)
         return None if year is None else float(like_past_years(np.array(year), self.extent))
 
 
@@ -91,7 +102,14 @@ def fill(work: Work) -> None:
     start = form.choice(key(chosen.slot, "start"), starts, next(iter(starts)))
     prefix, used = key(chosen.slot, "design", start), set(model.model_data.drivers)
     dials = [
-        Dial(driver, f"{prefix}/{key(driver)}", extent, _start(extent, driver, starts[start]), driver in used)
+        Dial(
+            driver,
+            f"{prefix}/{key(driver)}",
+            extent,
+            _start(extent, driver, starts[start]),
+            driver in used,
+            work.decimal_mark,
+        )
         for driver, extent in model.model_data.domain.items()
     ]
     # These are apart from the estimate's, so that changing them refits nothing, but they start as its own.
@@ -109,9 +127,10 @@ def fill(work: Work) -> None:
     }
     values = {dial.driver: dial.value(form) for dial in dials}
     screen.parts["beyond"] = {dial.driver for dial in dials if _is_beyond(dial.extent, values[dial.driver])}
+    screen.parts["values"] = values
     at_start = {dial.driver: dial.start for dial in dials}
     design = _design(start if values == at_start else f"{start}, changed", values)
-    options = range_options(work, budget, level)
+    options = range_options(work, budget, level, model.model_data.money.unit)
     try:
         result = model.predict(design, **options)
     except CostgradeError as error:
@@ -125,9 +144,9 @@ def fill(work: Work) -> None:
     if values != at_start:
         screen.parts["before"] = (start, _point(work, model, at_start))
     warnings = [notice.worded(on_the_page).text for notice in result.estimates.notices[:1]]
-    screen.summary, screen.command = " ".join([view.summary[0], *warnings]), result.command
+    screen.summary, screen.result = " ".join([view.summary[0], *warnings]), result
     screen.inputs["design"] = copy_of(design)
-    screen.outputs = {"report": report_of(result, "what_if"), "workbook": workbook_of(result, "what_if")}
+    screen.outputs = documents_of(result, "what_if")
 
 
 def _starts(chosen: ChosenModel) -> dict[str, tuple[Rows, int] | None]:

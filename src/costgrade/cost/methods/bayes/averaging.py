@@ -1,4 +1,4 @@
-"""Average the posterior over the noise level and over the prior's outlooks."""
+"""Average the posterior over the noise level and over the prior's scenarios."""
 
 from dataclasses import dataclass
 
@@ -12,24 +12,32 @@ from costgrade.cost.methods.bayes.propagation import Approximation, Mixtures, pr
 
 # Log noise levels tried first, from the log of the costs' spread. More go in wherever the weight lies.
 _FIRST_LEVELS = np.array([-7, -5, -3.5, -2.5, -1.8, -1.2, -0.6, 0, 0.8, 2])
-_NEGLIGIBLE = 0.02
+# With many rows most of those hold no weight. So start with these, and move outwards until it is hopeless.
+_ROWS_TO_START_NARROW, _USUAL_LEVELS = 24, slice(4, 8)
+_NEGLIGIBLE, _HOPELESS = 0.02, 1e-9
 # The widest gap left between levels that hold weight, times √n: about three standard errors of a log level.
 _WIDEST_GAP = 2.2
 _MOST_ROUNDS = 12
 # With this many more rows than effects, the noise level is as good as known.
-_SPARE_ROWS = 200
+_SPARE_ROWS = 100
 _SETTLED = 0.03
 _WILD = 12
 
 
 @dataclass(frozen=True)
 class Average:
-    """The mean and covariance of the slopes and then the intercept; the noise variance; each row's doubt."""
+    """The mean and covariance of the slopes and then the intercept; the noise variance; and the chance of each
+    row being stray.
+
+    `levels` are the log noise levels that were tried, and `weights` their chances.
+    """
 
     mean: Floats
     covariance: Floats
     noise: float
     outlier_probability: Floats
+    levels: Floats
+    weights: Floats
 
 
 class _Regression:
@@ -57,8 +65,8 @@ class _Regression:
         self._signs = np.concatenate([*signs, np.zeros(1 + len(self.x))])
 
     def fit(self, levels: Floats) -> list[Approximation]:
-        """At each log noise level and, within that, each outlook."""
-        level, outlook = np.divmod(
+        """At each log noise level and, within that, each scenario."""
+        level, scenario = np.divmod(
             np.arange(len(levels) * len(self.prior_scenarios)), len(self.prior_scenarios)
         )
         batches = []
@@ -66,12 +74,12 @@ class _Regression:
             sds = np.maximum(self.seen.error_sds(levels[level[part]]), self.wild)
             errors = [Component(c, self.y, sd) for c, sd in zip(noise.CHANCES, sds, strict=True)]
             rows = mixture_table(errors, self._normals, sds.shape[1], len(self.y))
-            weights, means, variances = np.concatenate([self._table[:, :, outlook[part]], rows], axis=-1)
+            weights, means, variances = np.concatenate([self._table[:, :, scenario[part]], rows], axis=-1)
             batches.append(propagate(self.x, Mixtures(weights, means, variances, self._signs)))
         return batches
 
     def weigh(self, levels: Floats, batches: list[Approximation]) -> Floats:
-        """Each setting's posterior chance, (levels, outlooks)."""
+        """Each setting's posterior chance, (levels, scenarios)."""
         evidence = np.concatenate([batch.log_evidence for batch in batches]).reshape(len(levels), -1)
         log_density = evidence + np.log(self.prior_scenarios) + noise.log_noise_prior(levels)[:, None]
         weights = np.exp(log_density - log_density.max())
@@ -81,12 +89,12 @@ class _Regression:
         return np.asarray(weights / weights.sum())
 
 
-def average(seen: Observations, prior: Prior) -> Average:
+def average(seen: Observations, prior: Prior, like: Average | None = None) -> Average:
+    """An earlier average that this one is `like` says where to start looking for the noise level."""
     regression = _Regression(seen, prior)
     rows, width = len(seen.y), regression.x.shape[1]
-    levels, batches = (_at_one_level if seen.is_mean.sum() >= width + _SPARE_ROWS else _across_levels)(
-        regression
-    )
+    well_known = seen.is_mean.sum() >= width + _SPARE_ROWS
+    levels, batches = _at_one_level(regression) if well_known else _across_levels(regression, like)
     by_level = regression.weigh(levels, batches)
     weights = by_level.ravel()
     means = np.vstack([batch.normal.means[:, :width] for batch in batches])
@@ -103,27 +111,41 @@ def average(seen: Observations, prior: Prior) -> Average:
         to_terms @ covariance @ to_terms.T,
         float(by_level.sum(axis=1) @ noise.genuine_variance(levels)),
         np.where(regression.wild > 0, 1.0, outlier_probability),
+        levels,
+        by_level.sum(axis=1),
     )
 
 
-def _across_levels(regression: _Regression) -> tuple[Floats, list[Approximation]]:
+def _across_levels(regression: _Regression, like: Average | None) -> tuple[Floats, list[Approximation]]:
     y = regression.y
     least = noise.least_log_noise(y)
     first = max(np.log(y.std()), least) + _FIRST_LEVELS
     levels = np.append(least, first[first > least + 0.5])
+    waiting = np.empty(0)
+    if len(y) >= _ROWS_TO_START_NARROW:
+        start = (
+            like.levels[like.weights > _HOPELESS] if like else np.intersect1d(levels, first[_USUAL_LEVELS])
+        )
+        if len(start) > 1:
+            levels, waiting = start, np.setdiff1d(levels, start)
     batches = regression.fit(levels)
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(_MOST_ROUNDS + len(waiting)):
         order = np.argsort(levels)
         rising, weights = levels[order], regression.weigh(levels, batches).sum(axis=1)[order]
         coarse = (np.diff(rising) > _WIDEST_GAP / np.sqrt(regression.seen.is_mean.sum())) & (
             weights[:-1] + weights[1:] > _NEGLIGIBLE
         )
         fresh = ((rising[:-1] + rising[1:]) / 2)[coarse]
-        if weights[-1] > _NEGLIGIBLE:
+        below, above = waiting[waiting < rising[0]], waiting[waiting > rising[-1]]
+        if (below.size and weights[0] > _NEGLIGIBLE) or (above.size and weights[-1] > _NEGLIGIBLE):
+            fresh = fresh[:0]  # where the weight lies is not known yet
+        elif weights[-1] > _NEGLIGIBLE:
             fresh = np.append(fresh, rising[-1] + 1)
+        for outwards, at_end in ((below[-1:], weights[0]), (above[:1], weights[-1])):
+            fresh = np.append(fresh, outwards) if at_end > _HOPELESS else fresh
         if not fresh.size:
             break
-        levels = np.append(levels, fresh)
+        levels, waiting = np.append(levels, fresh), np.setdiff1d(waiting, fresh)
         batches += regression.fit(fresh)
     return levels, batches
 

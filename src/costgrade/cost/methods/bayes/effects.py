@@ -31,7 +31,7 @@ class Prior:
     """Each of the `effects` adds its vector times its size to the slopes.
 
     Each of the `totals` is a further belief about its vector's product with the slopes.
-    `outlooks` holds the chance of each setting.
+    `prior_scenarios` holds the chance of each setting.
     """
 
     effects: Sequence[Belief]

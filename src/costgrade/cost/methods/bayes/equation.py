@@ -95,7 +95,7 @@ def _average(problem: Problem, z: Floats, y: Floats, spreads: Floats, prior: Pri
         seen = replace(seen, gap_variance=sds**2)
     if not is_mean.all():
         seen = replace(seen, within=_within_variance(seen, first))
-    result = average(seen, prior)
+    result = average(seen, prior, like=first)
     of_programme = np.bincount(problem.groups, result.outlier_probability * is_mean)[problem.groups]
     far = (y - z @ result.mean[:-1] - result.mean[-1]) ** 2 > 4 * result.noise
     return replace(result, outlier_probability=np.maximum(of_programme, result.outlier_probability * far))

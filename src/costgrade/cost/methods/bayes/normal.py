@@ -36,15 +36,16 @@ def solve_normal(x: Floats, precision: Floats, shift: Floats) -> Normal:
 
 def _by_coefficients(x: Floats, precision: Floats, shift: Floats) -> Normal:
     width = x.shape[1]
-    information = (x.T * precision[:, None, width:]) @ x
+    weighted = x * np.sqrt(precision[:, width:, None])
+    information = weighted.mT @ weighted  # a matrix times itself takes half the work
     _diagonal(information)[:] += precision[:, :width]
     lower = np.asarray(np.linalg.cholesky(information))
-    root = np.linalg.inv(lower)
+    root = _inverse(lower)
     mean = (root.mT @ (root @ (shift[:, :width] + shift[:, width:] @ x)[..., None]))[..., 0]
     at_rows = x @ root.mT
     return Normal(
         np.hstack([mean, mean @ x.T]),
-        np.hstack([(root**2).sum(axis=1), np.vecdot(at_rows, at_rows)]),
+        np.hstack([np.einsum("sij,sij->sj", root, root), np.vecdot(at_rows, at_rows)]),
         2 * np.log(_diagonal(lower)).sum(axis=1),
         np.zeros_like(mean),
         root.mT,
@@ -61,7 +62,7 @@ def _by_rows(x: Floats, precision: Floats, shift: Floats) -> Normal:
     between_rows = crossed @ x.T
     _diagonal(between_rows)[:] += noise
     lower = np.asarray(np.linalg.cholesky(between_rows))
-    root = np.linalg.inv(lower)
+    root = _inverse(lower)
     gain = root @ crossed
     surprise = root @ (centre[:, width:] - centre[:, :width] @ x.T)[..., None]
     mean = centre[:, :width] + (gain.mT @ surprise)[..., 0]
@@ -73,6 +74,18 @@ def _by_rows(x: Floats, precision: Floats, shift: Floats) -> Normal:
         -gain.mT,
         gain,
     )
+
+
+def _inverse(lower: Floats) -> Floats:
+    """Of lower triangular matrices, by halves. NumPy's own inverse does several times the work."""
+    half = lower.shape[1] // 2
+    if half < 8:
+        return np.asarray(np.linalg.inv(lower))
+    inverse = np.zeros_like(lower)
+    inverse[:, :half, :half] = first = _inverse(lower[:, :half, :half])
+    inverse[:, half:, half:] = second = _inverse(lower[:, half:, half:])
+    inverse[:, half:, :half] = -second @ lower[:, half:, :half] @ first
+    return inverse
 
 
 def _diagonal(matrices: Floats) -> Floats:

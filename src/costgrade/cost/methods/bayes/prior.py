@@ -16,8 +16,8 @@ from costgrade.cost.methods.method import Problem
 from costgrade.cost.methods.roles import Role
 from costgrade.cost.terms import LOGS_COST, LOGS_DRIVERS, Level, Logged, Plain
 
-# Four outlooks: the lesser drivers together move cost a little, a fair amount or a lot; or very few matter.
-_OUTLOOKS = np.array([0.35, 0.35, 0.2, 0.1])
+# Four scenarios: the lesser drivers together move cost a little, a fair amount or a lot; or very few matter.
+_SCENARIOS = np.array([0.35, 0.35, 0.2, 0.1])
 _REACH = np.array([[0.15], [0.4], [1.2], [0.05]])
 _SPARSE = np.array([[False], [False], [False], [True]])
 # How far towards raising cost a size is expected to lean, in standard deviations.
@@ -27,7 +27,7 @@ _LEAN = np.array([[0.3], [0.3], [0.0], [0.0]])
 _EXPONENT, _EXPONENT_SD = 0.8, 0.3
 _TOTAL, _TOTAL_SD = 0.9, 0.2
 _TOTAL_CHANCE = 0.3
-# The chances that one size sets the cost, and that a blend of sizes does. The sparse outlook presumes
+# The chances that one size sets the cost, and that a blend of sizes does. The sparse scenario presumes
 # neither, and expects the exponents to total about 0, so that useless drivers can come to nothing.
 _MAIN_CHANCE, _BLEND_CHANCE = 0.5 * ~_SPARSE, 0.3 * ~_SPARSE
 # Learning curves of 75% to 97%; and the chance of one, by the role of the driver.
@@ -79,7 +79,7 @@ def make_prior(problem: Problem, z: Floats, twins: AliasedTerms) -> Prior:
         trends *= problem.x.std(axis=0)[:, None]
         scatter = _scatter(_FLAG / total_weight, 0.0, cost_spread)
         effects.append(Belief(trends / (z @ trends).std(axis=0), scatter))
-    return Prior(effects, _returns_to_scale(terms), _OUTLOOKS)
+    return Prior(effects, _returns_to_scale(terms), _SCENARIOS)
 
 
 def presumed_signs(problem: Problem) -> Floats:

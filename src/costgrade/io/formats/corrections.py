@@ -1,0 +1,54 @@
+"""Cells corrected without changing their file, each known by a reference as Excel writes it: [FILE]SHEET!C7."""
+
+import re
+from dataclasses import replace
+
+from costgrade.core.errors import CostgradeError
+from costgrade.core.notices import Notice
+from costgrade.core.place import column_letters, column_number
+from costgrade.core.text import key, trimmed
+from costgrade.io.files import Correction, InputFile
+from costgrade.io.formats.cells import MOST_LINES, Cell, Grid, SheetRow, check_size, shown_text
+
+# A file's name may hold brackets, but a sheet's may not.
+_REFERENCE = re.compile(r"(?:\[(.+)\])?(?:([^\[\]]+)!)?([A-Za-z]{1,3})([1-9][0-9]{0,6})", re.DOTALL)
+
+
+def read_reference(reference: str, text: object) -> tuple[str | None, Correction]:
+    """The name of the file, if it is given, and the correction of that cell to `text`."""
+    if not (found := _REFERENCE.fullmatch(reference.strip())):
+        problem = f"'{reference}' does not name a cell."
+        raise CostgradeError("bad-correction", problem, "Write it as C7, Sheet!C7 or [file.xlsx]Sheet!C7.")
+    name, sheet, letters, row = found.groups()
+    return name, Correction(sheet, int(row), column_number(letters), "" if text is None else str(text))
+
+
+def reference_to(correction: Correction, file: InputFile | None = None) -> str:
+    sheet = f"{correction.sheet}!" if correction.sheet else ""
+    return (
+        f"{f'[{file.short_name}]' if file else ''}{sheet}{column_letters(correction.column)}{correction.row}"
+    )
+
+
+def corrected(grid: Grid, file: InputFile) -> Grid:
+    """The sheet with the corrections that the `file` has for it, and a note of each."""
+    own = [each for each in file.corrections if key(each.sheet or "") in ("", key(grid.origin.sheet or ""))]
+    if not own:
+        return grid
+    lines, notices = {line.number: line for line in grid.lines}, list(grid.notices)
+    for each in own:
+        check_size(each.row, each.column, grid.origin, MOST_LINES)
+        old = lines.get(each.row, SheetRow(each.row, []))
+        cells: list[Cell] = [*old.cells, *[""] * (each.column - len(old.cells))]
+        was, cells[each.column - 1] = shown_text(cells[each.column - 1]), trimmed(each.text)
+        lines[each.row], place = SheetRow(each.row, cells), grid.place(each.row, each.column - 1)
+        message = f"{place} was corrected from {_quoted(was)} to {_quoted(trimmed(each.text))}."
+        if grid.formulas.by_row:
+            message += " The sheet's formulas keep the values that the file has for them."
+        notices.append(Notice("corrected-cell", message, "note", place))
+    kept = [lines[number] for number in sorted(lines) if file.from_python or lines[number].filled()]
+    return replace(grid, lines=kept, notices=tuple(notices))
+
+
+def _quoted(text: str) -> str:
+    return f"'{text[:60]}'" if text else "empty"

@@ -1,0 +1,77 @@
+import openpyxl
+import pytest
+
+import costgrade
+from costgrade import CostgradeError
+from costgrade.core.options import cmd_line, shell_line
+from costgrade.io.formats.units import conversion_factor
+
+CLEAN = "name,mass,cost\nA,10,5\nB,20,9\nC,35,12\nD,50,19\nE,80,24\nNext,40,\n"
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "clean.csv").write_text(CLEAN)
+    (tmp_path / "slips.csv").write_text(CLEAN.replace("B,20,9", "B,20 kg,90"))
+    (tmp_path / "new.csv").write_text("name,mass\nOther,6O\n")
+
+
+def test_corrections_give_the_clean_files_result_and_are_listed(folder, run_json):
+    corrections = ["--correct", "B3=20", "--correct", "c3=9", "--correct", "[new.csv]B2=40"]
+    found = run_json("estimate", "slips.csv", "--for", "new.csv", *corrections)
+    clean = run_json("estimate", "clean.csv")["estimates"][0]["point"]
+    assert [each["point"] for each in found["estimates"]] == pytest.approx([clean, clean])
+    listed = [each["message"] for each in found["notices"] if each["code"] == "corrected-cell"]
+    assert listed[1] == "slips.csv, cell C3 was corrected from '90' to '9'."
+    assert len(listed) == 3
+    assert '--correct C3=9 --correct "[new.csv]B2=40"' in found["provenance"]["command"]
+
+
+def test_the_odd_cell_is_blamed_and_not_its_neighbours(folder):
+    with pytest.raises(CostgradeError, match="is in kg") as caught:
+        costgrade.estimate("slips.csv")
+    assert (caught.value.place.row, caught.value.place.column) == (3, 2)
+
+
+@pytest.mark.parametrize("reference", ["3C", "C0", "[other.csv]C3", "Data!C3", "C9999999", "ZZZ3"])
+def test_a_correction_that_reaches_no_cell_is_refused(folder, reference):
+    with pytest.raises(CostgradeError):
+        costgrade.estimate("clean.csv", corrections={reference: 9})
+
+
+def test_in_a_workbook_of_several_sheets_a_correction_names_its_sheet(folder):
+    book = openpyxl.Workbook()
+    book.active.title = "Notes"
+    sheet = book.create_sheet("Past work")
+    for line in CLEAN.replace("B,20,9", "B,20,90").splitlines():
+        sheet.append(line.split(","))
+    book.save("book.xlsx")
+    with pytest.raises(CostgradeError, match="does not name one of"):
+        costgrade.estimate("book.xlsx", corrections={"C3": 9})
+    found = costgrade.estimate("book.xlsx", corrections={"past work!C3": 9})
+    assert found.point == pytest.approx(costgrade.estimate("clean.csv").point)
+    unread = costgrade.estimate("book.xlsx", corrections={"Notes!C3": 9})
+    assert "unused-correction" in [notice.code for notice in unread.notices]
+
+
+@pytest.mark.parametrize(
+    ("given", "wanted", "factor"),
+    [("$M", "FY24 $M", 1), ("$B", "$M", 1000), ("$K", "USD million", 0.001), ("M", "$", 1e6), ("$", "$M", 1)],
+)
+def test_money_is_converted_between_scales(given, wanted, factor):
+    assert conversion_factor(given, wanted) == pytest.approx(factor)
+
+
+@pytest.mark.parametrize(
+    ("given", "wanted"), [("€M", "$M"), ("m", "$M"), ("$M", ""), ("s", "min"), ("M", "kg")]
+)
+def test_other_units_are_not(given, wanted):
+    assert conversion_factor(given, wanted) is None
+
+
+def test_a_command_is_quoted_for_every_shell_where_it_can_be():
+    plain = ["costgrade", "estimate", "my (old) table.csv", "--exclude", "O'Neil & Co"]
+    assert shell_line(plain) == cmd_line(plain)
+    assert cmd_line(plain) == 'costgrade estimate "my (old) table.csv" --exclude "O\'Neil & Co"'
+    assert (shell_line(["$M"]), cmd_line(["$M", '5" gun'])) == ("'$M'", '"$M" "5"" gun"')
