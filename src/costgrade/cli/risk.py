@@ -3,9 +3,9 @@ from costgrade.studies.risk import RiskRequest
 
 command = study_command(
     RiskRequest,
-    """Roll uncertain elements up into one S-curve.
+    """Turn a programme's plan into a budget, by element and by year.
 
-    PLAN is a TOML file of elements, each a three-point cost or a saved model with its drivers.
-    costgrade demo writes an example.
+    PLAN is a workbook with a sheet called Elements, or a TOML file. An element is a stated cost, a table or a model
+    with its drivers, a factor on other elements, or an event. costgrade demo writes a plan to copy.
     """,
 )

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from graphlib import TopologicalSorter
+from itertools import pairwise
 
 import numpy as np
 
@@ -82,8 +83,8 @@ class Production:
 class Element:
     """Its cost is `basis` × `times` × `conversion` × its lots, if its event happens.
 
-    With `of`, the basis is a factor on the sum of those groups and elements. `conversion` brings it to the plan's
-    dollar year. Two elements are equal if they cost the same, whatever their years and notes.
+    With `of`, the basis is a factor on the sum of those groups and elements. `conversion` brings it from its
+    own `base_year` to the plan's. Two elements are equal if they cost the same, whatever their years and notes.
     """
 
     name: str
@@ -94,6 +95,7 @@ class Element:
     production: Production | None = None
     probability: Quantity | None = None
     conversion: float = 1.0
+    base_year: int | None = field(default=None, compare=False)
     schedule: Schedule | None = field(default=None, compare=False)
     outlay: tuple[float, ...] = field(default=(), compare=False)
     notes: str = field(default="", compare=False)
@@ -127,6 +129,23 @@ def enclosing(group: str) -> list[str]:
     """'A/B' gives 'A' and 'A/B'."""
     parts = group.split("/") if group else []
     return ["/".join(parts[: depth + 1]) for depth in range(len(parts))]
+
+
+@dataclass(frozen=True)
+class OutlineRow:
+    """An element's name or a group's path, and its place in the breakdown: (1, 2) is 1.2."""
+
+    name: str
+    is_group: bool
+    numbers: tuple[int, ...]
+
+    @property
+    def depth(self) -> int:
+        return len(self.numbers) - 1
+
+    @property
+    def label(self) -> str:
+        return f"{'.'.join(map(str, self.numbers))} {self.name.rpartition('/')[2] if self.is_group else self.name}"
 
 
 @dataclass(frozen=True)
@@ -168,6 +187,22 @@ class Programme:
     def users(self) -> Counter[str]:
         """How many elements use each model or curve, by its identity."""
         return Counter(part.identity for element in self.elements.values() for part in element.fitted)
+
+    @cached_property
+    def outline(self) -> list[OutlineRow]:
+        """Each group before what is in it, in the order of first mention."""
+        under: dict[str, dict[tuple[str, bool], None]] = {}
+        for element in self.elements.values():
+            for parent, path in pairwise(["", *enclosing(element.group)]):
+                under.setdefault(parent, {})[path, True] = None
+            under.setdefault(element.group, {})[element.name, False] = None
+
+        def lines(parent: str, numbers: tuple[int, ...]) -> Iterator[OutlineRow]:
+            for count, (name, is_group) in enumerate(under[parent], 1):
+                yield OutlineRow(name, is_group, (*numbers, count))
+                yield from lines(name, (*numbers, count)) if is_group else ()
+
+        return list(lines("", ()))
 
     def value(self, quantity: Quantity) -> Uncertain:
         return self.inputs[quantity.name] if isinstance(quantity, Shared) else quantity

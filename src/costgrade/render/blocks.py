@@ -1,7 +1,7 @@
 """A view: a result laid out as typed blocks, which the terminal, pages and workbooks all render."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
@@ -9,8 +9,11 @@ from costgrade.core.notices import Notice
 from costgrade.core.options import Wording, worded
 from costgrade.core.provenance import Fingerprint
 from costgrade.core.text import number
+from costgrade.cost.dataset import Money
 from costgrade.cost.estimates import Estimates
 from costgrade.cost.model import ModelData
+from costgrade.programme.elements import Programme
+from costgrade.programme.prices import Prices
 from costgrade.render.svg.canvas import Chart
 
 Style: TypeAlias = Literal["text", "number", "decimal", "exact", "count", "percent"]
@@ -26,19 +29,22 @@ class Column:
 
     `percent` takes a share: 0.8 shows as 80.0%.
     A `timing` differs from run to run, so files that must be reproducible leave it out. A `message` may
-    mention options.
+    mention options. With `decimals`, every number has that many, so that a column can be added by eye.
     """
 
     heading: str
     style: Style = "text"
     timing: bool = False
     message: bool = False
+    decimals: int | None = None
 
     def show(self, value: Value) -> str:
         if value is None or isinstance(value, str):
             return value or ""
         if not math.isfinite(value):
             return "n/a"
+        if self.decimals is not None:
+            return f"{round(value, self.decimals) + 0.0:,.{self.decimals}f}"
         match self.style:
             case "percent" if abs(value) < 100:
                 return f"{round(value, 3) + 0.0:.1%}"
@@ -124,7 +130,23 @@ class Calculator:
     facts: Sequence[tuple[str, str]]
 
 
-Block: TypeAlias = Section | Exhibit | Figure | DataSheet | Calculator
+@dataclass(frozen=True)
+class LiveBudget:
+    """Worksheets on which a programme's point estimate follows its inputs, from drivers to then-year money.
+
+    `simulated` are tables of values, which are marked once an input is edited. The first has a row for each of the
+    programme's `outline` and one for the total.
+    """
+
+    programme: Programme
+    money: Money
+    prices: Prices | None
+    input_notes: Mapping[str, str]
+    decimals: int
+    simulated: Sequence[Exhibit]
+
+
+Block: TypeAlias = Section | Exhibit | Figure | DataSheet | Calculator | LiveBudget
 
 
 @dataclass(frozen=True)

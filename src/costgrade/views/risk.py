@@ -1,104 +1,115 @@
-"""A programme's total cost, and where its risk comes from."""
+"""A programme's budget, for a reviewer to sign."""
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from costgrade.core.text import number, percent, pluralise
-from costgrade.render.blocks import (
-    Block,
-    Column,
-    Exhibit,
-    Fact,
-    Figure,
-    Headline,
-    Section,
-    View,
-    from_columns,
-)
+from costgrade.render.blocks import Block, Exhibit, Fact, Figure, Headline, LiveBudget, Section, View
 from costgrade.studies.risk import RiskResult
+from costgrade.views import plan_tables as tables
 from costgrade.views.charts.bars import bar_chart
+from costgrade.views.charts.budget import input_tornado, waterfall, years_chart
 from costgrade.views.charts.cost import total_s_curve
-from costgrade.views.facts import budget_fact, budget_sentence, chance, in_money, range_fact, unit_and_year
-
-_SHOWN = (5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 95)
+from costgrade.views.facts import budget_fact, budget_sentence, chance, in_money, unit_and_year
+from costgrade.views.plan_basis import basis_blocks, ground_rules
 
 
 def view(result: RiskResult) -> View:
     total, summary = result.total, list(_summary(result))
-    facts = [
-        range_fact(total.level, total.lower, total.upper),
-        Fact("P80 budget", number(total.p80), "an 80% chance of being enough"),
-    ]
-    if total.budget is None or total.budget_confidence is None:
-        gloss = f"the chance that it is enough is {chance(total.likely_confidence)}"
-        facts.append(Fact("Sum of likely costs", number(total.likely), gloss))
-    else:
-        facts.append(budget_fact(total.budget, total.budget_confidence))
-    lead = Fact("Total cost, P50", number(total.p50), unit_and_year(result.money))
-    headline = Headline([lead], facts, Figure("s-curve", partial(total_s_curve, result)), summary[1:])
-    return View(
-        f"Cost risk: {result.plan.title or result.inputs[0].name}", summary, list(_blocks(result)), headline
+    lead = Fact(
+        f"Budget at {tables.at_confidence(total.confidence)}",
+        number(total.allocated),
+        unit_and_year(result.money),
     )
+    facts = [
+        Fact("Point estimate", number(total.likely), "likely values, and no event"),
+        Fact("Its confidence", chance(total.likely_confidence), "the chance that it is enough"),
+        Fact("Coefficient of variation", percent(total.cv), "standard deviation over mean"),
+    ]
+    if total.budget is not None and total.budget_confidence is not None:
+        facts.append(budget_fact(total.budget, total.budget_confidence))
+    title = f"Budget: {result.plan.title or result.inputs[0].name}"
+    return View(title, summary, list(_blocks(result)), Headline([lead], facts, None, summary[1:]))
 
 
 def _summary(result: RiskResult) -> Iterator[str]:
     total = result.total
     yield (
-        f"Total: P50 {number(total.p50)} and P80 {number(total.p80)}{in_money(result.money)}, "
-        f"{percent(total.level)} range {number(total.lower, 3)} to {number(total.upper, 3)}."
+        f"The point estimate of the {pluralise(len(result.elements), 'element')} is {number(total.likely)}"
+        f"{in_money(result.money)}. The chance that this is enough is {chance(total.likely_confidence)}."
+    )
+    share = f", or {percent(total.reserve / total.likely)}" if total.likely > 0 else ""
+    then_year = result.prices and result.phased.then_year_total
+    yield (
+        f"A budget of {number(total.allocated)} has {percent(total.confidence)} confidence. "
+        f"Its reserve over the point estimate is {number(total.reserve)}{share}."
+        + (f" In then-year money it is {number(then_year)}." if then_year else "")
+    )
+    variation = "" if math.isnan(total.cv) else f" The coefficient of variation is {percent(total.cv)}."
+    yield (
+        f"Total: P50 {number(total.p50)} and P80 {number(total.p80)}, "
+        f"{percent(total.level)} range {number(total.lower, 3)} to {number(total.upper, 3)}.{variation}"
     )
     if total.budget is not None and total.budget_confidence is not None:
         yield budget_sentence(total.budget, total.budget_confidence)
-    yield (
-        f"The likely costs of the {pluralise(len(result.elements), 'element')} add up to {number(total.likely)}. "
-        f"The chance that this is enough is {chance(total.likely_confidence)}."
-    )
     largest = max(result.elements, key=lambda element: element.risk_share)
     if len(result.elements) > 1 and largest.risk_share:
-        yield f"{largest.name} carries the most risk: {largest.risk_share:.0%} of the total's variance."
+        driver = (
+            f" The input that moves it most is {result.input_effects[0].name}."
+            if result.input_effects
+            else ""
+        )
+        yield f"{largest.name} carries the most risk: {largest.risk_share:.0%} of the total's variance.{driver}"
+    if earlier := result.against:
+        moved = f"the budget has gone from {number(earlier.allocated)} to {number(total.allocated)}"
+        moved = moved if result.changes else "nothing has changed the budget"
+        if then_year and earlier.then_year and not math.isclose(then_year, earlier.then_year):
+            moved += (
+                f". In then-year money it has gone from {number(earlier.then_year)} to {number(then_year)}"
+            )
+        yield f"Since {earlier.name}, {moved}."
 
 
 def _blocks(result: RiskResult) -> Iterator[Block]:
-    yield Section("Total")
-    total, plan = result.total, result.plan
-    moments = f"Mean {number(total.mean)}, standard deviation {number(total.sd)}"
-    yield Exhibit(
-        "s-curve",
-        f"Total cost{in_money(result.money)}",
-        [Column("Confidence"), Column("Cost", "number"), Column("Sampling error", "number")],
-        [
-            (f"P{row.percent}", row.cost, row.sampling_error)
-            for row in total.percentiles
-            if row.percent in _SHOWN
-        ],
-        f"{'No mean' if math.isnan(total.mean) else moments}, from {result.draws:,} stratified draws. "
-        "The sampling error is the simulation's standard error, not the uncertainty of the cost.",
-    )
-    ranked = sorted(result.elements, key=lambda element: -element.risk_share)
-    others = "other pair" if plan.pairs else "pair"
-    shares = [(each.name, each.risk_share) for each in ranked]
-    yield Section("Elements")
+    simulated: list[Exhibit] = []
+
+    def shown(exhibit: Exhibit) -> Exhibit:
+        """The workbook has these among its own sheets, where they can be marked as stale."""
+        simulated.append(exhibit)
+        return replace(exhibit, media=("terminal", "page"))
+
+    yield from ground_rules(result)
+    yield Section("Breakdown")
+    yield shown(tables.breakdown_table(result))
+    if result.years:
+        yield Section("Years")
+        yield Figure("years", partial(years_chart, result))
+        yield shown(tables.years_table(result))
+        yield shown(tables.phasing_table(result))
+    if result.against:
+        yield Section("Changes")
+        yield Figure("changes", partial(waterfall, result, result.against, result.changes or []))
+        yield shown(tables.changes_table(result, result.against))
+    yield Section("Risk")
+    yield Figure("s-curve", partial(total_s_curve, result))
+    yield shown(tables.s_curve_table(result))
+    if result.input_effects:
+        yield Figure("inputs", partial(input_tornado, result))
+    shares = sorted(((each.name, each.risk_share) for each in result.elements), key=lambda pair: -pair[1])
     yield Figure(
         "risk-shares",
         partial(bar_chart, "Where the risk comes from", shares, "Share of the total's variance"),
     )
-    yield from_columns(
-        "elements",
-        f"Elements{in_money(result.money)}",
-        [
-            (Column("Element"), [element.name for element in ranked]),
-            (Column("Likely", "number"), [element.likely for element in ranked]),
-            (Column("Mean", "number"), [element.mean for element in ranked]),
-            (Column("SD", "number"), [element.sd for element in ranked]),
-            (Column("P50", "number"), [element.p50 for element in ranked]),
-            (Column("P80", "number"), [element.p80 for element in ranked]),
-            (Column("Share of risk", "percent"), [element.risk_share for element in ranked]),
-        ],
-        f"Percentiles do not add up. Every {others} of elements has a correlation of {plan.correlation:g}.",
+    if result.correlations:
+        yield shown(tables.correlations_table(result))
+    yield from basis_blocks(result)
+    yield LiveBudget(
+        result.programme,
+        result.money,
+        result.prices,
+        result.plan.input_notes,
+        tables.decimals(result),
+        simulated,
     )
-    if plan.pairs:
-        columns = [Column("Element"), Column("With"), Column("Correlation", "exact")]
-        yield Exhibit(
-            "pairs", "Correlations by pair", columns, [(*p.between, p.correlation) for p in plan.pairs]
-        )

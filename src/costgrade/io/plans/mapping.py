@@ -6,8 +6,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from costgrade.core.errors import CostgradeError
-from costgrade.io.files import InputFile
+from costgrade.io.curves import encode_curve
+from costgrade.io.files import HeldInput, InputFile
 from costgrade.io.layout.reader import table_file
+from costgrade.programme.learning import Curve
 
 _NAMES_A_FILE = ("model", "table", "curve", "index")
 _MOST_NESTED = 8
@@ -51,6 +53,8 @@ class Holdings:
 
 def held_file(value: Any) -> InputFile:
     """A fitted model or curve, or any source of a table."""
+    if isinstance(curve := getattr(value, "curve", value), Curve):
+        return HeldInput("curve.json", encode_curve(curve), paths=getattr(value, "protected_paths", ()))
     file: InputFile = value.as_input() if hasattr(type(value), "as_input") else table_file(value)
     return file
 

@@ -1,6 +1,6 @@
 """Workbooks, with live formulas where a view has a model."""
 
-from costgrade.render.blocks import Calculator, DataSheet, View
+from costgrade.render.blocks import Calculator, DataSheet, LiveBudget, View
 
 
 def workbook_bytes(view: View) -> bytes:
@@ -14,6 +14,10 @@ def workbook_bytes(view: View) -> bytes:
         match block:
             case Calculator():
                 write_cost_model(book, block, view)
+            case LiveBudget():
+                from costgrade.render.excel.budget import write_budget
+
+                write_budget(book, block, view)
             case DataSheet():
                 left_out += write_data_sheet(book, block)
     write_evidence(book, view, left_out)

@@ -41,6 +41,7 @@ class Sheet:
 
     def __init__(self, book: "Book", name: str, worksheet: Any) -> None:
         self.book, self.name, self.worksheet = book, name, worksheet
+        self._prefix = f"{name}!" if name.isalpha() else f"'{name}'!"
         self._wrapped: list[tuple[int, slice, str]] = []
 
     def title(self, text: str) -> None:
@@ -49,12 +50,12 @@ class Sheet:
 
     def put(self, row: int, column: int, value: Value | Formula, look: Look = PLAIN) -> Formula:
         held = self.write(row, column, value, look)
-        return Formula(f"{self.name}!${column_letters(column + 1)}${row + 1}", [held])
+        return Formula(f"{self._prefix}${column_letters(column + 1)}${row + 1}", [held])
 
     def fill(self, top: int, column: int, values: Sequence[Value | Formula], look: Look = PLAIN) -> Formula:
         """Write down a column. The reference is to the cell in whichever row uses it."""
         held = [self.write(top + index, column, value, look, index) for index, value in enumerate(values)]
-        return Formula(f"{self.name}!{column_letters(column + 1)}{ROW}", held)
+        return Formula(f"{self._prefix}{column_letters(column + 1)}{ROW}", held)
 
     def write(self, row: int, column: int, value: Value | Formula, look: Look = PLAIN, index: int = 0) -> Any:
         """Text is always written as text, whatever it looks like. Returns what the cell then holds."""
@@ -97,7 +98,7 @@ class Sheet:
 
     def _write(self, row: int, column: int, value: Value | Formula, style: Any, index: int) -> Any:
         if isinstance(value, Formula):
-            text = value.text.replace(ROW, str(row + 1)).replace(f"{self.name}!", "")
+            text = value.text.replace(ROW, str(row + 1)).replace(self._prefix, "")
             self.worksheet.write_formula(row, column, text, style, _storable(value.at(index)))
             return value.at(index)
         if isinstance(value, str) and value:
@@ -135,6 +136,9 @@ class Book:
         if key not in self._styles:
             self._styles[key] = self._workbook.add_format({"valign": "top", **look})
         return self._styles[key]
+
+    def chart(self, kind: str) -> Any:
+        return self._workbook.add_chart({"type": kind})
 
     def highlight(self) -> Any:
         """For a conditional format."""

@@ -39,11 +39,12 @@ class Claim:
 
 @dataclass(frozen=True)
 class PlanMoney:
-    """`conversions` brings each element to the plan's dollar year."""
+    """`conversions` brings each element to the plan's dollar year, from its own in `years` if that differs."""
 
     money: Money
     prices: Prices | None
     conversions: dict[str, float]
+    years: dict[str, int]
     notices: tuple[Notice, ...]
 
 
@@ -67,7 +68,7 @@ def one_money(sources: Sources, claims: Mapping[str, list[Claim]]) -> PlanMoney:
                 conversions[name] = 1 / prices.level(years[name])
             except CostgradeError as error:
                 raise stated[0].at["base_year"].blame(error) from error
-    return PlanMoney(money, prices, conversions, tuple(_notices(claims, money, years)))
+    return PlanMoney(money, prices, conversions, years, tuple(_notices(claims, money, years)))
 
 
 def _agreed_unit(claims: list[Claim]) -> str | None:

@@ -48,7 +48,9 @@ def resolve(plan: Plan, file: InputFile, files: Mapping[str, InputFile]) -> Reso
     standing: dict[Notice, list[str]] = {}
     for entry in plan.elements:
         at, name = entry.at, entry.name
-        claims[name] = [] if at["of"] and not entry.money.unit else [Claim(f"'{name}'", entry.money, at)]
+        claims[name] = (
+            [] if at["of"] else [Claim(f"'{name}'", entry.money, at)]
+        )  # a factor has no money of its own
         element = Element(
             name,
             groups[name],
@@ -79,7 +81,7 @@ def resolve(plan: Plan, file: InputFile, files: Mapping[str, InputFile]) -> Reso
         elements[name] = element
     money = one_money(sources, claims)
     elements = {
-        name: each if each.of else replace(each, conversion=money.conversions[name])
+        name: replace(each, conversion=money.conversions[name], base_year=money.years.get(name))
         for name, each in elements.items()
     }
     programme = Programme(elements, plan.inputs, plan.correlation, plan.pairs)

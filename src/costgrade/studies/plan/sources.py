@@ -18,7 +18,7 @@ from costgrade.core.provenance import Fingerprint
 from costgrade.core.text import match_name
 from costgrade.cost.model import ModelData
 from costgrade.io.curves import read_curve
-from costgrade.io.files import HeldInput, InputFile, read_file
+from costgrade.io.files import InputFile, read_file
 from costgrade.io.meaning.index import PriceIndex, read_index
 from costgrade.io.models import MOST_MODEL_BYTES
 from costgrade.io.plans.entries import Plan
@@ -85,9 +85,7 @@ class Sources:
         if at.text() not in self._curves:
             file = self._file(at)
             with _blaming(at):
-                curve, fingerprint = read_curve(
-                    file.encode() if isinstance(file, HeldInput) and file.encode else file
-                )
+                curve, fingerprint = read_curve(file)
             self.used[fingerprint] = None
             self._curves[at.text()] = FittedCurve(_identity(curve), curve, fingerprint.name)
         return self._curves[at.text()]

@@ -1,0 +1,151 @@
+"""What a budget rests on: each element's basis, the inputs, and the ground rules."""
+
+from collections.abc import Iterator, Sequence
+
+from costgrade.core.notices import Notice
+from costgrade.core.text import listing, number, percent, pluralise
+from costgrade.cost.equation import equation_text
+from costgrade.programme.elements import Element, FittedCurve, Modelled, Production
+from costgrade.programme.uncertain import Quantity, Shared
+from costgrade.render.blocks import Block, Column, Exhibit, Section, from_columns
+from costgrade.studies.risk import RiskResult
+
+
+def ground_rules(result: RiskResult) -> Iterator[Block]:
+    if result.plan.notes:
+        yield Section("Ground rules")
+        yield Exhibit(
+            "ground-rules", "Ground rules", note=" ".join(result.plan.notes.splitlines()), detail=True
+        )
+    if changed := [each for each in result.editable if each.changed]:
+        yield Section("Changed for this run")
+        yield Exhibit(
+            "edits",
+            "Changed for this run",
+            [Column("Of"), Column("Number"), Column("In the plan", "exact"), Column("Used here", "exact")],
+            [
+                (each.name, f"{each.label} {each.point or ''}".strip(), each.stated, each.value)
+                for each in changed
+            ],
+            "These differ from the plan's file.",
+        )
+
+
+def basis_blocks(result: RiskResult) -> Iterator[Block]:
+    programme = result.programme
+    yield Section("Basis")
+    if programme.inputs:
+        users = {
+            name: [each.name for each in programme.elements.values() if name in each.inputs]
+            for name in programme.inputs
+        }
+        yield from_columns(
+            "shared-inputs",
+            "Shared inputs",
+            [
+                (Column("Input"), programme.inputs),
+                (Column("Value"), map(_quantity, programme.inputs.values())),
+                (Column("Used by"), (listing(names, 6) for names in users.values())),
+                (Column("Notes"), (result.plan.input_notes.get(name) or None for name in programme.inputs)),
+            ],
+            "Each is drawn once in an outcome, for all the elements that use it.",
+            detail=True,
+        )
+    lines = [line for line in programme.outline if not line.is_group]
+    elements = [programme.elements[line.name] for line in lines]
+    yield from_columns(
+        "basis",
+        "Basis of each element",
+        [
+            (Column("Element"), (line.label for line in lines)),
+            (Column("Basis"), (" ".join(_basis(each, bool(result.years))) for each in elements)),
+            (
+                Column("Evidence and warnings", message=True),
+                (_evidence(each, result.concerns[each.name]) for each in elements),
+            ),
+            (Column("Notes"), (each.notes or None for each in elements)),
+        ],
+        "A range is triangular between its very ends, unless it says otherwise.",
+        detail=True,
+    )
+
+
+def _quantity(value: Quantity) -> str:
+    if isinstance(value, Shared):
+        return f"the input {value.name}"
+    if not value.varies:
+        return f"{value.likely:.10g}"
+    held = f"{percent(value.held)} within " * (value.held < 1)
+    shape = f"{value.shape}, " * (value.shape != "triangular")
+    return f"{value.likely:.10g} ({shape}{held}{value.low:.10g} to {value.high:.10g})"
+
+
+def _basis(element: Element, phased: bool) -> Iterator[str]:
+    basis, production = element.basis, element.production
+    if element.probability:
+        yield f"An event with a probability of {_quantity(element.probability)}."
+    if isinstance(basis, Modelled):
+        values = {**{driver: _quantity(each) for driver, each in basis.numbers.items()}, **basis.categories}
+        at = ", at " * bool(values) + "; ".join(f"{driver} = {value}" for driver, value in values.items())
+        yield f"{equation_text(basis.model)}{at}."
+    elif element.of:
+        yield f"A factor of {_quantity(basis)} on {listing(element.of)}."
+    elif not (production and production.cost_of_unit is None):
+        yield f"A stated cost of {_quantity(basis)}."
+    if element.times:
+        yield f"Times {listing(map(_quantity, element.times))}."
+    if production:
+        yield _production(production)
+    if element.base_year:
+        yield f"Brought from {element.base_year} prices by a factor of {number(element.conversion)}."
+    if schedule := element.schedule:
+        profile = schedule.profile
+        how = listing(map(percent, profile), 30) if isinstance(profile, tuple) else profile
+        half = f", {percent(schedule.spent_at_half)} by half time" * (profile == "beta")
+        yield (
+            f"In {schedule.start}."
+            if schedule.start == schedule.end
+            else f"From {schedule.start} to {schedule.end}: {how}{half}."
+        )
+    elif phased and not element.has_years:
+        yield "Phased as that is." if element.of else "Phased as the rest of its group is."
+    if phased and element.outlay:
+        yield f"Outlays of {listing(map(percent, element.outlay))}."
+
+
+def _production(production: Production) -> str:
+    lots, learning = production.lots, production.learning
+    units = pluralise(sum(lot.quantity for lot in lots), "unit")
+    if lots[0].year:
+        units += f" ({listing((f'{lot.quantity:,} in {lot.year}' for lot in lots), 30)})"
+    if isinstance(learning, FittedCurve):
+        slope = f"{percent(learning.curve.slope)}, as fitted"
+        if production.cost_of_unit is None:
+            slope += f", and a first unit of {number(learning.curve.first_unit_cost)}"
+    elif (slope := _quantity(learning)) == "1":
+        return f"For each of {units}."
+    whose = f"That is unit {production.cost_of_unit:,}. " if production.cost_of_unit else ""
+    return f"{whose}{units} from unit {lots[0].first:,}, under {production.theory} theory with a slope of {slope}."
+
+
+def _evidence(element: Element, concerns: Sequence[Notice]) -> str:
+    sentences = []
+    for part in element.fitted:
+        if isinstance(part, Modelled):
+            fitted, size, error = (
+                part.model.method,
+                pluralise(part.model.programmes, "programme"),
+                part.model.held_out_error,
+            )
+        else:
+            fitted, size, error = (
+                part.curve.method,
+                pluralise(part.curve.lots, "lot"),
+                part.curve.held_out_error,
+            )
+        held_out = "Not validated" if error is None else f"Held-out error {percent(error / 100)}"
+        sentences.append(f"Fitted by {fitted} to {size} ({part.source}). {held_out}.")
+    warnings = (
+        each.text.removeprefix(f"{element.name}: ") for each in concerns if each.severity == "warning"
+    )
+    return " ".join([*sentences, *(f"Warning: {text}" for text in warnings)])
