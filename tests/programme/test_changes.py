@@ -50,9 +50,9 @@ def test_each_change_has_its_cause_and_they_sum_to_the_whole(plan):
     del new["pair"]
     result = run(new, against=plan)
     amounts = {each.cause: each.amount for each in result.changes}
-    causes = ["Input mass", "Model of Frame", "Licence added", "Fee changed", "Tests removed", "Correlations"]
+    causes = ["Input mass", "Model of Frame", "Licence added", "Fee: cost", "Tests removed", "Correlations"]
     assert list(amounts) == [*causes, "Confidence, from 80% to 70%"]
-    assert [amounts["Licence added"], amounts["Fee changed"]] == pytest.approx([7, 25])
+    assert [amounts["Licence added"], amounts["Fee: cost"]] == pytest.approx([7, 25])
     heavier = run(plan, edits={"input/mass/high": 900}).total.p80 - run(plan).total.p80
     assert amounts["Input mass"] == pytest.approx(heavier)
     assert sum(amounts.values()) == pytest.approx(result.total.allocated - run(plan).total.p80)

@@ -20,6 +20,7 @@ from costgrade.render.terminal import progress_bar, show
 from costgrade.studies.compare import compare
 from costgrade.studies.estimate import estimate
 from costgrade.studies.grade import grade
+from costgrade.studies.learning import learning
 from costgrade.studies.result import Result
 from costgrade.studies.risk import roll_up
 from costgrade.studies.sensitivity import sensitivity
@@ -28,12 +29,17 @@ from costgrade.studies.weights import derive_weights
 from costgrade.views import view_of
 
 _FIRST = "estimate.html"
+_PLAN = "uav_illustrative_programme.xlsx"
 _GUIDE = {
     _FIRST: "What programme K should cost, and the evidence",
     "estimate.xlsx": "The same model with live formulas: type your own drivers",
     "compare.html": "Every method under the same validation",
     "sensitivity.html": "Which driver moves the estimate most",
-    "risk_illustrative.html": "A whole programme's S-curve",
+    "budget_illustrative.html": "A whole programme's budget, by element and by year",
+    "budget_illustrative.xlsx": "That budget with a live point estimate",
+    _PLAN: "Its plan, with the past programmes and the index: copy it for your own",
+    "risk_illustrative.html": "A small plan in TOML, and its S-curve",
+    "learning_illustrative.html": "A learning curve fitted to lots, and the later lots' costs",
     "grade_illustrative.html": "Three UAVs graded for autonomy",
     "grade_illustrative.xlsx": "Those grades as a tidy table",
     "trade_illustrative.html": "Candidate designs by cost and grade",
@@ -90,7 +96,7 @@ def _holds(path: Path, content: bytes) -> bool:
 
 def _run_examples(folder: Path, progress: Progress) -> dict[str, Result]:
     for example in files("costgrade").joinpath("examples").iterdir():
-        if example.name.endswith((".csv", ".toml", ".txt")):
+        if example.name.endswith((".csv", ".toml", ".txt", ".xlsx")):
             (folder / example.name).write_bytes(example.read_bytes())
     table, model = folder / "uav_programmes.csv", folder / "uav_model.json"
     scheme = folder / "odas_illustrative_weighted.csv"
@@ -108,6 +114,10 @@ def _run_examples(folder: Path, progress: Progress) -> dict[str, Result]:
         "risk_illustrative.html": roll_up(
             folder / "uav_illustrative_plan.toml", budget=3.2, progress=progress
         ),
+        "budget_illustrative.html": roll_up(
+            folder / _PLAN, against=folder / "uav_illustrative_previous.xlsx", progress=progress
+        ),
+        "learning_illustrative.html": learning(folder / "uav_illustrative_lots.csv"),
         "grade_illustrative.html": grades,
         "trade_illustrative.html": trade(
             model, scheme, folder / "odas_illustrative_candidates.csv", budget=2.8

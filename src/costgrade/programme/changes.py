@@ -1,7 +1,7 @@
 """From an old plan to a new one, one cause at a time, on the same random draws."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from graphlib import CycleError
 from typing import TypeAlias
@@ -86,8 +86,8 @@ def _steps(old: Programme, new: Programme) -> Iterator[_Step]:
         if name not in kept:
             yield f"{name} added", partial(_with_elements, {name: element})
         elif (changed := replace(element, conversion=kept[name].conversion)) != kept[name]:
-            kept[name] = changed
-            yield f"{name} changed", partial(_with_elements, {name: changed})
+            what, kept[name] = listing(_differences(kept[name], changed)), changed
+            yield f"{name}: {what}", partial(_with_elements, {name: changed})
     for name in old.elements:
         if name not in new.elements:
             yield f"{name} removed", partial(_without, name)
@@ -99,6 +99,17 @@ def _steps(old: Programme, new: Programme) -> Iterator[_Step]:
             "Correlations",
             lambda programme: replace(programme, correlation=new.correlation, pairs=new.pairs),
         )
+
+
+def _differences(old: Element, new: Element) -> Iterator[str]:
+    basis = "factor" if new.of else "cost"
+    if isinstance(before := old.basis, Modelled) and isinstance(now := new.basis, Modelled):
+        basis = "drivers" if before.identity == now.identity else "model and drivers"
+    same_lots = (old.production and old.production.lots) == (new.production and new.production.lots)
+    words = {"basis": basis, "of": "what it is of", "production": "learning" if same_lots else "lots"}
+    for each in fields(Element):
+        if each.compare and getattr(old, each.name) != getattr(new, each.name):
+            yield words.get(each.name, each.name)
 
 
 def _refitted(old: dict[str, Element], new: Programme) -> list[dict[str, Element]]:

@@ -51,20 +51,16 @@ def basis_blocks(result: RiskResult) -> Iterator[Block]:
             "Each is drawn once in an outcome, for all the elements that use it.",
             detail=True,
         )
-    lines = [line for line in programme.outline if not line.is_group]
-    elements = [programme.elements[line.name] for line in lines]
-    yield from_columns(
+    rows = []
+    for line in (line for line in programme.outline if not line.is_group):
+        element = programme.elements[line.name]
+        sentences = [*_basis(element, bool(result.years)), *_evidence(element, result.concerns[line.name])]
+        rows.append((line.label, " ".join([*sentences, *[f"Notes: {element.notes}"] * bool(element.notes)])))
+    yield Exhibit(
         "basis",
         "Basis of each element",
-        [
-            (Column("Element"), (line.label for line in lines)),
-            (Column("Basis"), (" ".join(_basis(each, bool(result.years))) for each in elements)),
-            (
-                Column("Evidence and warnings", message=True),
-                (_evidence(each, result.concerns[each.name]) for each in elements),
-            ),
-            (Column("Notes"), (each.notes or None for each in elements)),
-        ],
+        [Column("Element"), Column("Basis", message=True)],
+        rows,
         "A range is triangular between its very ends, unless it says otherwise.",
         detail=True,
     )
@@ -124,28 +120,21 @@ def _production(production: Production) -> str:
             slope += f", and a first unit of {number(learning.curve.first_unit_cost)}"
     elif (slope := _quantity(learning)) == "1":
         return f"For each of {units}."
-    whose = f"That is unit {production.cost_of_unit:,}. " if production.cost_of_unit else ""
-    return f"{whose}{units} from unit {lots[0].first:,}, under {production.theory} theory with a slope of {slope}."
+    whose = f"That is the cost of unit {production.cost_of_unit:,}. " if production.cost_of_unit else ""
+    curve = f"under {production.theory} theory with a slope of {slope}"
+    return f"{whose}It buys {units} from unit {lots[0].first:,}, {curve}."
 
 
-def _evidence(element: Element, concerns: Sequence[Notice]) -> str:
-    sentences = []
+def _evidence(element: Element, concerns: Sequence[Notice]) -> Iterator[str]:
     for part in element.fitted:
-        if isinstance(part, Modelled):
-            fitted, size, error = (
-                part.model.method,
-                pluralise(part.model.programmes, "programme"),
-                part.model.held_out_error,
-            )
-        else:
-            fitted, size, error = (
-                part.curve.method,
-                pluralise(part.curve.lots, "lot"),
-                part.curve.held_out_error,
-            )
-        held_out = "Not validated" if error is None else f"Held-out error {percent(error / 100)}"
-        sentences.append(f"Fitted by {fitted} to {size} ({part.source}). {held_out}.")
-    warnings = (
-        each.text.removeprefix(f"{element.name}: ") for each in concerns if each.severity == "warning"
-    )
-    return " ".join([*sentences, *(f"Warning: {text}" for text in warnings)])
+        fitted = part.model if isinstance(part, Modelled) else part.curve
+        count, noun = (
+            (part.model.programmes, "programme") if isinstance(part, Modelled) else (part.curve.lots, "lot")
+        )
+        error = fitted.held_out_error
+        held_out = (
+            "It was not validated" if error is None else f"Its held-out error is {percent(error / 100)}"
+        )
+        yield f"Fitted by {fitted.method} to {pluralise(count, noun)} ({part.source}). {held_out}."
+    for notice in (notice for notice in concerns if notice.severity == "warning"):
+        yield f"Warning: {notice.text.removeprefix(f'{element.name}: ')}"

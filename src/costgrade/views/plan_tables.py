@@ -59,7 +59,6 @@ def breakdown_table(result: RiskResult) -> Exhibit:
                 _summed(result, then_year) if then_year and result.prices else None,
             ),
             (_money(result, "Mean"), (each.mean for each in parts)),
-            (_money(result, "SD"), (each.sd for each in parts)),
             (_money(result, "Own P80"), (each.p80 for each in parts)),
             (
                 Column("Share of risk", "percent"),

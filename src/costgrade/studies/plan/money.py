@@ -34,7 +34,9 @@ class Claim:
         return [each for each in (own, stated_prices([self.money.unit or "", self.header])) if each.prices]
 
     def refusal(self, code: str, problem: str, remedy: str) -> CostgradeError:
-        return CostgradeError(code, problem, remedy, self.at.place)
+        return CostgradeError(
+            code, problem, remedy, self.at["unit" if code == "mixed-units" else "base_year"].place
+        )
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class PlanMoney:
 def one_money(sources: Sources, claims: Mapping[str, list[Claim]]) -> PlanMoney:
     """`claims` are those of each element, by its name."""
     plan = sources.plan
-    own = Claim("the plan", plan.money, plan.at["unit"])
+    own = Claim("the plan", plan.money, plan.at)
     every = [own, *(claim for each in claims.values() for claim in each)]
     converts = bool((plan.at["index"] or plan.inflation is not None) and own.prices)
     agreed = _agreed_prices([own] if converts else every)

@@ -4,7 +4,17 @@ from collections.abc import Mapping
 
 from costgrade.render.blocks import Exhibit, LiveBudget, View
 from costgrade.render.excel import formulas as f
-from costgrade.render.excel.book import ALERT, BOLD, CELL, HEADING, QUIET, RIGHT_ALIGNED, Book, Sheet
+from costgrade.render.excel.book import (
+    ALERT,
+    BOLD,
+    CELL,
+    HEADING,
+    INDENTED,
+    QUIET,
+    RIGHT_ALIGNED,
+    Book,
+    Sheet,
+)
 from costgrade.render.excel.budget.charts import CHARTS
 from costgrade.render.excel.budget.costs import LiveCosts
 from costgrade.render.excel.budget.inputs import Inputs
@@ -67,7 +77,7 @@ def _write_front(
             _TOP - 1,
             column,
             heading,
-            {**HEADING, **(RIGHT_ALIGNED if column and heading != "Check" else {"indent": bool(column)})},
+            {**HEADING, **(RIGHT_ALIGNED if column and heading != "Check" else INDENTED if column else {})},
         )
     for (row, emphasis), values in zip(rows, breakdown.rows, strict=True):
         for column, (kind, value) in enumerate(zip(simulated, values[2:], strict=True), first):
@@ -79,8 +89,8 @@ def _write_front(
             )
     for (row, _), line in zip(rows, programme.outline, strict=False):
         if checks and not line.is_group and line.name in checks:
-            sheet.put(row, len(headings) - 1, checks[line.name], {**CELL, **ALERT, "indent": 1})
-    widths = [label_width(programme), *[13.0] * (len(live) + len(simulated)), *[40.0] * bool(checks)]
+            sheet.put(row, len(headings) - 1, checks[line.name], {**CELL, **ALERT, **INDENTED})
+    widths = [label_width(programme), *[14.0] * (len(live) + len(simulated)), *[40.0] * bool(checks)]
     point = totals[0]
     moved = (point - point.at(0)) ** 2 > (1e-9 * point.at(0)) ** 2
     stale = sheet.put(2, 0, f.IF(f.IFERROR(f.OR(inputs.edited(), moved), True), STALE, CURRENT), BOLD)

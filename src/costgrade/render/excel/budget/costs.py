@@ -1,4 +1,4 @@
-"""The Elements and Lots sheets: each element's point estimate, factor by factor."""
+"""The Costs and Lots sheets: each element's point estimate, factor by factor."""
 
 import math
 import operator
@@ -44,7 +44,7 @@ class LiveCosts:
         self.lots: dict[str, list[tuple[int | None, Formula]]] = {}
         names = [line.name for line in programme.outline if not line.is_group]
         elements = [programme.elements[name] for name in names]
-        sheet = _headed(book.sheet("Elements"), "The point estimate of each element", ("Element", *_STEPS))
+        sheet = _headed(book.sheet("Costs"), "The point estimate of each element", ("Element", *_STEPS))
         sheet.put(
             1, 0, "Each row is the product of its cells. An event is not counted unless it is certain.", QUIET
         )

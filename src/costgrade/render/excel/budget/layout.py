@@ -34,7 +34,7 @@ def outline_rows(sheet: Sheet, programme: Programme, top: int) -> Rows:
     rows = []
     for row, line in enumerate(programme.outline, top):
         rows.append((row, _GROUP if line.is_group else {}))
-        sheet.put(row, 0, line.label, {**CELL, **rows[-1][1], "indent": min(line.depth, 15)})
+        sheet.put(row, 0, line.label, {**CELL, **rows[-1][1], "align": "left", "indent": min(line.depth, 15)})
     sheet.put(top + len(rows), 0, "Total", {**CELL, **_TOTAL})
     return [*rows, (top + len(rows), _TOTAL)]
 
