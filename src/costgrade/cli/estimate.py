@@ -1,5 +1,7 @@
 from typing import Any
 
+import click
+
 from costgrade.cli.deliver import MODEL, Outputs
 from costgrade.cli.fitting import OVERRIDES, methods_help
 from costgrade.cli.study_command import study_command
@@ -10,6 +12,13 @@ _COMPARE: dict[str, Any] = {
     "default": None,
     "help": "Run the other methods too. By default only for a report.",
 }
+
+
+def _named_reasons(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    """Split at the first equals sign, since a reason may hold another."""
+    if bad := [entry for entry in given if "=" not in entry]:
+        raise click.BadParameter(f"write it as {param.metavar}, not {bad[0]!r}.")
+    return dict(entry.split("=", 1) for entry in given)
 
 
 def _compare_for_a_report(given: dict[str, Any], outputs: Outputs) -> None:
@@ -25,6 +34,6 @@ command = study_command(
     """,
     saves=MODEL,
     epilog=methods_help(),
-    overrides=OVERRIDES | {"compare": _COMPARE},
+    overrides=OVERRIDES | {"compare": _COMPARE, "reasons": {"callback": _named_reasons}},
     adjust=_compare_for_a_report,
 )

@@ -29,7 +29,8 @@ from costgrade.cost.validation.holdout import Validation, hold_out
 from costgrade.cost.validation.noise import DEFAULT_TRIALS, NoiseTest, checked_trials, noise_test
 from costgrade.cost.validation.scores import mean_abs_pct_error
 from costgrade.io.layout.reader import Source
-from costgrade.io.meaning.cost_basis import Quantities
+from costgrade.io.meaning.normalisation import Normalisation
+from costgrade.io.meaning.written import Written
 from costgrade.studies.fit_request import (
     MoreRows,
     MoreRowsSheet,
@@ -37,6 +38,7 @@ from costgrade.studies.fit_request import (
     NoiseTrials,
     TableRequest,
 )
+from costgrade.studies.own_words import Notes, OwnWords, Title
 from costgrade.studies.request import (
     Budget,
     Level,
@@ -109,12 +111,15 @@ class Comparison:
 @dataclass(frozen=True, kw_only=True)
 class CompareResult(Result):
     past: Dataset
-    quantities: Quantities | None
+    normalisation: Normalisation
+    written: Written
+    own_words: OwnWords
     new: Rows
     comparison: Comparison
 
     def _content(self) -> dict[str, object]:
         return {
+            **self.own_words.record(),
             "methods": self.comparison.records(),
             "unit": self.past.money.unit,
             "base_year": self.past.money.base_year,
@@ -136,6 +141,8 @@ class CompareRequest(TableRequest[CompareResult], frozen=True, kw_only=True):
     budget: Budget = None
     noise: Noise = None
     noise_trials: NoiseTrials = None
+    title: Title = None
+    notes: Notes = None
 
     def compute(self, progress: Progress) -> CompareResult:
         check_level(self.level)
@@ -159,7 +166,9 @@ class CompareRequest(TableRequest[CompareResult], frozen=True, kw_only=True):
         )
         return CompareResult(
             past=past,
-            quantities=programmes.quantities,
+            normalisation=programmes.normalisation,
+            written=programmes.written,
+            own_words=OwnWords(self.title, self.notes),
             new=programmes.new,
             comparison=replace(comparison, refusals=(*comparison.refusals, *unsuited)),
             notices=(*_shared_notices(comparison, past), *programmes.notices),

@@ -1,25 +1,32 @@
 """The main job: fit, validate, and estimate the new rows."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Annotated, Any
 
 import msgspec
 
+from costgrade.core.errors import CostgradeError
+from costgrade.core.options import option
 from costgrade.core.progress import Progress, silent
+from costgrade.core.text import match_name
 from costgrade.cost.dataset import Dataset
 from costgrade.cost.estimates import estimate_rows
+from costgrade.cost.expectation import with_means
 from costgrade.cost.forecast import DEFAULT_LEVEL, check_budget, check_level
-from costgrade.cost.methods.fitting import fit_dataset
+from costgrade.cost.like_for_like import ScaledProgramme, cross_check
+from costgrade.cost.methods.fitting import TrainingRun, fit_dataset
 from costgrade.cost.methods.recipe import DEFAULT_FORM, Recipe, make_recipe
 from costgrade.cost.methods.registry import METHODS
-from costgrade.cost.methods.workings import Workings
+from costgrade.cost.methods.workings import Selection, Workings
+from costgrade.cost.prior_beliefs import Priors, describe_priors
 from costgrade.cost.validation.concerns import concerns, fit_notices
 from costgrade.cost.validation.holdout import Validation, hold_out
 from costgrade.cost.validation.noise import NoiseTest, checked_trials, noise_test
 from costgrade.cost.validation.stability import Stability, affordable_resamples, bootstrap_selection
 from costgrade.cost.validation.statistics import Statistics, statistics_of
 from costgrade.io.layout.reader import Source
-from costgrade.io.meaning.cost_basis import Quantities
+from costgrade.io.meaning.normalisation import Normalisation
 from costgrade.studies.compare import Comparison, run_comparison
 from costgrade.studies.fit_request import (
     FitRequest,
@@ -29,6 +36,7 @@ from costgrade.studies.fit_request import (
     NoiseTrials,
 )
 from costgrade.studies.model import CostModel
+from costgrade.studies.own_words import Notes, OwnWords, Title
 from costgrade.studies.predict import Prediction, model_record
 from costgrade.studies.request import (
     Budget,
@@ -55,8 +63,21 @@ _CAVEATS = frozenset(
 
 @dataclass(frozen=True, kw_only=True)
 class EstimateResult(Prediction):
+    """A fit, its validation and its estimates.
+
+    Attributes:
+        left_out: Why each column that is not in the model is not.
+        reasons: The user's reason for each exclusion that has one.
+        priors: What the default method believed beforehand. None for the others.
+        cross_check: For each new row, its nearest past programmes, scaled by the equation.
+    """
+
     past: Dataset
-    quantities: Quantities | None
+    normalisation: Normalisation
+    left_out: Mapping[str, str]
+    reasons: Mapping[str, str]
+    priors: Priors | None
+    cross_check: Sequence[Sequence[ScaledProgramme]]
     validation: Validation
     statistics: Statistics
     workings: Workings | None
@@ -73,10 +94,15 @@ class EstimateResult(Prediction):
         model = {
             **model_record(self.model_data),
             "excluded": self.past.excluded,
+            "reasons": self.reasons,
+            "left_out": self.left_out,
+            "priors": self.priors,
             "statistics": asdict(self.statistics),
             "workings": self.workings,
         }
         optional = {
+            **self.own_words.record(),
+            "cross_check": self.cross_check,
             "stability": self.stability,
             "noise": self.noise,
             "methods": self.comparison and self.comparison.records(),
@@ -99,6 +125,11 @@ class EstimateRequest(FitRequest[EstimateResult], frozen=True, kw_only=True):
     noise: Noise = None
     noise_trials: NoiseTrials = None
     compare: Annotated[bool, Option("Run the other methods too.")] = False
+    title: Title = None
+    notes: Notes = None
+    reasons: Annotated[dict[str, str], Option("Why each excluded programme was left out.", "NAME=TEXT")] = (
+        msgspec.field(default_factory=dict)
+    )
 
     def compute(self, progress: Progress) -> EstimateResult:
         level, budget = self.level, self.budget
@@ -106,6 +137,7 @@ class EstimateRequest(FitRequest[EstimateResult], frozen=True, kw_only=True):
         check_budget(budget)
         trials = checked_trials(self.noise, self.noise_trials)
         programmes, recipe = self.prepare(self.new, self.new_sheet)
+        reasons = _reasons_for(programmes.past.excluded, self.reasons)
         fitted, rows = fit_dataset(programmes.past, recipe), programmes.new
         past = replace(programmes.past, groups=fitted.design.dataset.groups)
         estimates = estimate_rows(fitted.model, rows, level, budget)
@@ -127,7 +159,13 @@ class EstimateRequest(FitRequest[EstimateResult], frozen=True, kw_only=True):
             ),
             estimates=estimates,
             past=past,
-            quantities=programmes.quantities,
+            written=programmes.written,
+            own_words=OwnWords(self.title, self.notes),
+            normalisation=programmes.normalisation,
+            left_out={**programmes.left_out, **_unused_drivers(fitted, programmes.past)},
+            reasons=reasons,
+            priors=describe_priors(fitted),
+            cross_check=cross_check(fitted.model, past, estimates),
             validation=validation,
             statistics=statistics,
             workings=fitted.fit.workings,
@@ -159,6 +197,34 @@ def estimate(
         (('K',), array([2.04]), array([0.79]))
     """
     return EstimateRequest.of(table=table, new=new, **options).run(progress)
+
+
+def _reasons_for(excluded: Sequence[str], given: Mapping[str, str]) -> dict[str, str]:
+    """Under the table's own spelling of each name."""
+    reasons = {
+        match_name(str(name), excluded): " ".join(str(text or "").split()) for name, text in given.items()
+    }
+    for name in (name for name in reasons if reasons[name] and name not in excluded):
+        raise CostgradeError(
+            "reason-without-exclusion",
+            f"A reason is given for leaving out '{name}', which is not excluded.",
+            f"Add {option('exclude', name)}, or remove the reason.",
+        )
+    return {name: text for name, text in reasons.items() if text}
+
+
+def _unused_drivers(fitted: TrainingRun, past: Dataset) -> dict[str, str]:
+    """Why each candidate driver is not in the model."""
+    design, workings, used = fitted.design, fitted.fit.workings, set(fitted.model.drivers)
+    unchosen = f"was not selected by {fitted.recipe.method.name}"
+    unchosen += (
+        f", which stopped because {workings.stopped_because}" if isinstance(workings, Selection) else ""
+    )
+    reasons = {
+        **dict.fromkeys(design.constant, "does not vary among the past programmes"),
+        **{copy: f"repeats {original} in other units" for copy, original in design.copies.items()},
+    }
+    return {driver: reasons.get(driver, unchosen) for driver in past.drivers if driver not in used}
 
 
 def _rivals(recipe: Recipe) -> list[Recipe]:

@@ -17,6 +17,7 @@ from costgrade.io.files import InputFile
 from costgrade.io.meaning.cost_basis import BASES, one_unit_for
 from costgrade.io.meaning.gaps import GAP_POLICIES
 from costgrade.io.meaning.programmes import Programmes, read_new_rows, read_programmes
+from costgrade.io.meaning.written import join_written
 from costgrade.programme.learning import THEORIES
 from costgrade.studies.request import Option, R, Request, Seed, Settings, Sheet, table_option
 
@@ -111,6 +112,7 @@ class TableRequest(Request[R], frozen=True, kw_only=True):
         return replace(
             programmes,
             new=join_rows(programmes.new, more.rows),
+            written=join_written(programmes.written, more.written),
             notices=(*programmes.notices, *more.notices),
             inputs=(*programmes.inputs, more.table.fingerprint),
         )

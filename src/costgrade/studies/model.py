@@ -62,6 +62,8 @@ class CostModel:
         *,
         budget: float | None = None,
         sheet: str | None = None,
+        title: str | None = None,
+        notes: str | None = None,
     ) -> Prediction:
         """Estimate new programmes, with no refit.
 
@@ -70,6 +72,8 @@ class CostModel:
             level: The share of outcomes that a range should hold.
             budget: Give the chance that this much is enough.
             sheet: The worksheet to read.
+            title: Your own title for the report and the workbook.
+            notes: Ground rules and sources, for the reviewer.
 
         Returns:
             A result with `names` and the arrays `point`, `lower`, `upper` and `budget_confidence`.
@@ -79,7 +83,9 @@ class CostModel:
             >>> bool(found.lower[0] < found.point[0] < found.upper[0])
             True
         """
-        return PredictRequest.of(model=self, new=new, level=level, budget=budget, sheet=sheet).run()
+        return PredictRequest.of(
+            model=self, new=new, level=level, budget=budget, sheet=sheet, title=title, notes=notes
+        ).run()
 
     def save(self, path: FilePath) -> None:
         """Write the model as versioned JSON, with a Python warning if past programmes can be read from it.

@@ -1,7 +1,7 @@
 """Estimates from a model that is already fitted."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Protocol, TypeAlias, cast
 
 from costgrade.core.arrays import Floats
@@ -11,13 +11,16 @@ from costgrade.core.provenance import Fingerprint
 from costgrade.core.text import listing, pluralise
 from costgrade.cost.equation import coefficients, equation_text, intercept
 from costgrade.cost.estimates import Estimates, estimate_rows
+from costgrade.cost.expectation import with_means
 from costgrade.cost.forecast import DEFAULT_LEVEL
 from costgrade.cost.model import ModelData
 from costgrade.cost.predictors import Triad
 from costgrade.io.files import FilePath, HeldInput, InputFile, read_file
 from costgrade.io.meaning.money import then_year_notice
 from costgrade.io.meaning.programmes import NewRows, read_new_rows
+from costgrade.io.meaning.written import Written
 from costgrade.io.models import MOST_MODEL_BYTES, read_model
+from costgrade.studies.own_words import Notes, OwnWords, Title
 from costgrade.studies.request import (
     Budget,
     Level,
@@ -35,6 +38,11 @@ class Prediction(Result):
 
     model_data: ModelData
     estimates: Estimates
+    written: Written = field(default_factory=dict)
+    own_words: OwnWords = field(default_factory=OwnWords)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "estimates", with_means(self.model_data, self.estimates))
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -57,7 +65,11 @@ class Prediction(Result):
         return self.estimates.budget_confidence
 
     def _content(self) -> dict[str, object]:
-        return {"model": model_record(self.model_data), "estimates": self.estimates.records()}
+        return {
+            **self.own_words.record(),
+            "model": model_record(self.model_data),
+            "estimates": self.estimates.records(),
+        }
 
 
 class _HoldsModel(Protocol):
@@ -88,6 +100,8 @@ class PredictRequest(Request[Prediction], frozen=True, kw_only=True):
     level: Level = DEFAULT_LEVEL
     budget: Budget = None
     sheet: Sheet = None
+    title: Title = None
+    notes: Notes = None
 
     def compute(self, progress: Progress) -> Prediction:
         model, fingerprint = open_model(self.model)
@@ -95,7 +109,12 @@ class PredictRequest(Request[Prediction], frozen=True, kw_only=True):
         estimates = estimate_rows(model, found.rows, self.level, self.budget)
         notices = (*estimates.notices, *found.notices)
         return Prediction(
-            model_data=model, estimates=estimates, notices=notices, inputs=(fingerprint, self.new.fingerprint)
+            model_data=model,
+            estimates=estimates,
+            written=found.written,
+            own_words=OwnWords(self.title, self.notes),
+            notices=notices,
+            inputs=(fingerprint, self.new.fingerprint),
         )
 
 

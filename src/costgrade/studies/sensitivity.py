@@ -15,6 +15,7 @@ from costgrade.cost.assumptions import assumed_values
 from costgrade.cost.dataset import Rows
 from costgrade.cost.domain import Choices
 from costgrade.cost.estimates import Estimates, estimate_rows
+from costgrade.cost.expectation import with_means
 from costgrade.cost.forecast import DEFAULT_LEVEL
 from costgrade.cost.model import ModelData
 from costgrade.io.files import FilePath, InputFile
@@ -103,6 +104,7 @@ class SensitivityRequest(Request[SensitivityResult], frozen=True, kw_only=True):
         return SensitivityResult(
             model_data=model,
             estimates=estimates,
+            written=found.written,
             step=self.step,
             effects=[
                 sorted((effects[row] for effects in by_driver), key=lambda effect: -effect.swing)

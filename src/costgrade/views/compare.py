@@ -5,6 +5,7 @@ from functools import partial
 
 from costgrade.core.text import number, percent, pluralise
 from costgrade.cost.dataset import Money
+from costgrade.cost.methods.extent import domain_of
 from costgrade.render.blocks import (
     Block,
     Column,
@@ -19,14 +20,20 @@ from costgrade.render.blocks import (
 from costgrade.studies.compare import CompareResult, Comparison
 from costgrade.views.charts import accuracy
 from costgrade.views.data import data_blocks
-from costgrade.views.facts import MOST_IN_SUMMARY, in_money, unit_and_year
+from costgrade.views.facts import MOST_IN_SUMMARY, in_money, miss, unit_and_year
 from costgrade.views.noise import noise_blocks
+from costgrade.views.notation import Notation
+from costgrade.views.own_words import in_own_words
 from costgrade.views.validate import held_out_figure
 
 
 def view(result: CompareResult) -> View:
+    return in_own_words(_view(result), result.own_words)
+
+
+def _view(result: CompareResult) -> View:
     comparison, past, title = result.comparison, result.past, f"Methods compared: {result.inputs[0].name}"
-    data = data_blocks(past, result.new, result.quantities)
+    data = data_blocks(past, result.new, result.normalisation, Notation(domain_of(past), result.written))
     if not comparison.trials:
         return View(
             title, ["No method can run on this table."], [*comparison_blocks(comparison, past.money), *data]
@@ -34,8 +41,8 @@ def view(result: CompareResult) -> View:
     best = comparison.trials[0]
     name, error, baseline = (
         comparison.label(best),
-        percent(best.validation.scores.mean_abs_pct_error / 100),
-        percent(best.validation.baseline.mean_abs_pct_error / 100),
+        miss(best.validation.scores.mean_abs_pct_error),
+        miss(best.validation.baseline.mean_abs_pct_error),
     )
     summary = [
         f"{name} missed least on unseen programmes: {error} on average, against {baseline} with no driver.",

@@ -6,9 +6,12 @@ from dataclasses import replace
 from costgrade.core.text import listing
 from costgrade.render.blocks import Block, Section, View
 from costgrade.studies.estimate import EstimateResult
+from costgrade.views.basis import assumption_blocks, cross_check_blocks, driver_blocks
 from costgrade.views.compare import comparison_blocks, methods_figure
 from costgrade.views.data import data_blocks
 from costgrade.views.noise import noise_blocks
+from costgrade.views.notation import Notation
+from costgrade.views.own_words import in_own_words
 from costgrade.views.predict import (
     CONFIDENTIAL,
     calculator,
@@ -32,24 +35,34 @@ def view(result: EstimateResult) -> View:
     summary = [*estimate_sentences(result.estimates, model.money), held_out, *model_sentences(model)]
     # With no estimate to draw, the page leads with the held-out ones.
     figure = headline.figure or held_out_figure(result.validation, model.money)
+    excluded = (
+        f"{name} ({why})" if (why := result.reasons.get(name)) else name for name in result.past.excluded
+    )
     blocks = [
-        *calculator(result, CONFIDENTIAL, held_out, listing(result.past.excluded, 50)),
+        *calculator(result, CONFIDENTIAL, held_out, listing(excluded, 50)),
         *_evidence(result, draw_held_out=headline.figure is not None),
     ]
     headline = replace(headline, figure=figure, sentences=[held_out, *headline.sentences])
-    return View(f"Cost estimate: {result.inputs[0].name}", summary, blocks, headline)
+    return in_own_words(
+        View(f"Cost estimate: {result.inputs[0].name}", summary, blocks, headline), result.own_words
+    )
 
 
 def _evidence(result: EstimateResult, *, draw_held_out: bool) -> Iterator[Block]:
     model = result.model_data
     yield from estimate_blocks(result.estimates, model)
-    yield from model_blocks(model)
+    yield from cross_check_blocks(result)
+    yield from driver_blocks(result)
+    yield from model_blocks(model, written=result.written)
     if result.statistics.coefficients:
         yield coefficients_exhibit(result)
+    yield from assumption_blocks(result)
     yield from workings_blocks(result.workings, result.past)
     if result.stability:
         yield from stability_blocks(result.stability)
-    yield from data_blocks(result.past, result.estimates.rows, result.quantities)
+    yield from data_blocks(
+        result.past, result.estimates.rows, result.normalisation, Notation(model.domain, result.written)
+    )
     yield from statistics_blocks(result)
     yield Section("Validation")
     if draw_held_out:

@@ -6,6 +6,7 @@ import re
 from costgrade.core.options import option
 from costgrade.core.text import number, percent, pluralise
 from costgrade.cost.dataset import Money
+from costgrade.cost.effort import is_effort
 from costgrade.cost.estimates import Estimates
 from costgrade.cost.model import ModelData
 from costgrade.render.blocks import Fact
@@ -30,6 +31,8 @@ def chance(share: float) -> str:
 
 def unit_and_year(money: Money, cost_name: str = "") -> str:
     """A reviewer will ask for both, so a gap is said aloud. A year in the cost's header is quoted as it stands."""
+    if is_effort(money, cost_name):
+        return money.unit or cost_name
     if not money.prices and (dated := next(filter(_YEAR.search, (money.unit or "", cost_name)), None)):
         return dated
     if not str(money):
@@ -41,9 +44,19 @@ def span(lower: float, upper: float) -> str:
     return f"{number(lower, 3)} to {number(upper, 3)}"
 
 
+def miss(per_cent: float) -> str:
+    """An error, without the rounding noise that an exact fit leaves."""
+    return percent(round(per_cent, 3) / 100)
+
+
+def range_ends(level: float) -> tuple[str, str]:
+    """P10 and P90 for an 80% range, whose top would otherwise be taken for P80."""
+    return f"P{number(50 * (1 - level), 6)}", f"P{number(50 * (1 + level), 6)}"
+
+
 def range_fact(level: float, lower: float, upper: float) -> Fact:
-    gloss = f"a {percent((1 - level) / 2)} chance of less, and the same of more"
-    return Fact(f"{percent(level)} range", span(lower, upper), gloss)
+    gloss = f"the {percent(level)} range, with {percent((1 - level) / 2)} on each side"
+    return Fact(" to ".join(range_ends(level)), span(lower, upper), gloss)
 
 
 def budget_fact(budget: float, confidence: float) -> Fact:
@@ -53,9 +66,7 @@ def budget_fact(budget: float, confidence: float) -> Fact:
 def error_fact(model: ModelData) -> Fact:
     if model.held_out_error is None:
         return Fact("Held-out error", "unknown", "this model was not validated")
-    return Fact(
-        "Held-out error", percent(model.held_out_error / 100), "the average miss on unseen programmes"
-    )
+    return Fact("Held-out error", miss(model.held_out_error), "the average miss on unseen programmes")
 
 
 def row_facts(estimates: Estimates, row: int) -> list[Fact]:
@@ -90,4 +101,6 @@ def _lead(estimates: Estimates, row: int, unit: str) -> Fact:
         return Fact(label, "none", "the equation gives no usable cost")
     if len(estimates) > 1:
         unit = f"{percent(estimates.level)} range {span(estimates.lower[row], estimates.upper[row])}"
+    if estimates.mean is not None and math.isfinite(estimates.mean[row]):
+        unit = f"{unit}; a median, with a mean of {number(estimates.mean[row])}"
     return Fact(label, number(estimates.point[row]), unit)

@@ -31,7 +31,7 @@ from costgrade.render.blocks import (
 from costgrade.render.live import LiveCurve
 from costgrade.studies.learning import LearningResult
 from costgrade.views.charts.learning import learning_curve
-from costgrade.views.facts import in_money, range_fact, span, unit_and_year
+from costgrade.views.facts import in_money, miss, range_fact, span, unit_and_year
 from costgrade.views.own_words import in_own_words
 
 _NO_TRIAL = "There are too few lots with a cost to test the curve on later ones."
@@ -43,7 +43,7 @@ def view(result: LearningResult) -> View:
     slope = Fact("Slope", percent(curve.slope), _slopes(result.slope_range, result.level) or "no range")
     error = Fact(
         "Held-out error",
-        "unknown" if curve.held_out_error is None else percent(curve.held_out_error / 100),
+        "unknown" if curve.held_out_error is None else miss(curve.held_out_error),
         "the average miss on later lots",
     )
     unit, total = unit_and_year(curve.money, curve.cost_name), result.total
@@ -112,7 +112,7 @@ def _validation_sentence(result: LearningResult) -> str:
     ranges = f" Its {percent(result.level)} ranges held {sum(held)} of {len(held)}." if held else ""
     return (
         "Given only the earlier lots, the same procedure missed the later ones' total by "
-        f"{number(round(result.curve.held_out_error, 2), 3)}% on average.{ranges}"
+        f"{miss(result.curve.held_out_error)} on average.{ranges}"
     )
 
 

@@ -8,14 +8,14 @@ import numpy as np
 from scipy.special import stdtr
 
 from costgrade.core.options import option
-from costgrade.core.text import listing, number, percent, pluralise
+from costgrade.core.text import number, percent, pluralise
 from costgrade.cost.dataset import Money
-from costgrade.cost.domain import Choices
 from costgrade.cost.equation import equation_text
 from costgrade.cost.estimates import Estimates
 from costgrade.cost.model import ModelData
 from costgrade.cost.predictors import Equation
 from costgrade.cost.spread import Tails
+from costgrade.io.meaning.written import Written
 from costgrade.io.models import saving_notices
 from costgrade.render.blocks import (
     Block,
@@ -25,13 +25,14 @@ from costgrade.render.blocks import (
     Figure,
     Headline,
     Section,
-    Value,
     View,
     from_columns,
 )
 from costgrade.studies.predict import Prediction, exclusions
 from costgrade.views.charts import cost as charts
-from costgrade.views.facts import MOST_IN_SUMMARY, budget_sentence, estimate_facts, in_money
+from costgrade.views.facts import MOST_IN_SUMMARY, budget_sentence, estimate_facts, in_money, miss, range_ends
+from costgrade.views.notation import Notation
+from costgrade.views.own_words import in_own_words
 
 CONFIDENTIAL = (
     "This workbook holds past programmes' drivers and costs: keep it as confidential as their table."
@@ -46,10 +47,36 @@ def view(result: Prediction) -> View:
     blocks = [
         *calculator(result, holdings, held_out_sentence(model), exclusions(model)),
         *estimate_blocks(result.estimates, model),
-        *model_blocks(model),
+        *design_blocks(result),
+        *model_blocks(model, written=result.written),
     ]
     summary = [*estimate_sentences(result.estimates, model.money), *saved_model_sentences(model)]
-    return View(f"Cost estimate: {result.inputs[-1].name}", summary, blocks, estimate_headline(result))
+    title = f"Cost estimate: {result.inputs[-1].name}"
+    return in_own_words(View(title, summary, blocks, estimate_headline(result)), result.own_words)
+
+
+def design_blocks(result: Prediction) -> Iterator[Block]:
+    """The values that were estimated: a column for each of a few designs, or a row for each of many."""
+    model, rows = result.model_data, result.estimates.rows
+    notation = Notation(model.domain, result.written)
+    drivers = [driver for driver in model.domain if driver in model.drivers or not rows.missing(driver).all()]
+    if len(rows) > MOST_IN_SUMMARY:
+        columns = [(Column("Programme"), rows.names), *notation.columns(drivers, rows)]
+        yield from_columns("design", "Design values", columns, detail=True)
+    elif drivers:
+        yield Exhibit(
+            "design",
+            "Design values",
+            [Column("Driver"), *(Column(name, "exact") for name in rows.names), Column("Past programmes")],
+            [
+                (
+                    driver if driver in model.drivers else f"{driver} (not in the model)",
+                    *("not given" if cell in (None, "") else cell for cell in notation.cells(driver, rows)),
+                    notation.past_range(driver),
+                )
+                for driver in drivers
+            ],
+        )
 
 
 def estimate_headline(result: Prediction) -> Headline:
@@ -115,7 +142,7 @@ def model_sentences(model: ModelData) -> list[str]:
 def held_out_sentence(model: ModelData) -> str:
     if model.held_out_error is None:
         return "No held-out error was saved with this model."
-    return f"On programmes it had not seen, the same procedure missed by {number(model.held_out_error, 3)}% on average."
+    return f"On programmes it had not seen, the same procedure missed by {miss(model.held_out_error)} on average."
 
 
 def saved_model_sentences(model: ModelData) -> list[str]:
@@ -131,18 +158,23 @@ def estimate_blocks(estimates: Estimates, model: ModelData) -> Iterator[Block]:
             _s_curve(estimates, row, model.money)
             for row in np.flatnonzero(np.isfinite(estimates.point)).tolist()
         )
-    level = percent(estimates.level)
-    note = "P80 is the budget with an 80% chance of being enough."
-    if estimates.mean is not None:
-        note += f" The mean is the median times the PING factor, {number(model.mean_factor or 1)}."
+    low, high = range_ends(estimates.level)
+    note = (
+        f"{low} to {high} is the {percent(estimates.level)} range. "
+        "P80 is the budget with an 80% chance of being enough."
+    )
+    if model.mean_factor:
+        note += f" The mean is the median times the PING factor, {number(model.mean_factor)}."
+    elif estimates.mean is not None:
+        note += " The mean, which is the figure to add up, holds the error between P0.5 and P99.5."
     yield from_columns(
         "estimates",
         f"Estimates{in_money(model.money)}",
         [
             (Column("Programme"), estimates.rows.names),
             (Column("Estimate", "number"), estimates.point),
-            (Column(f"{level} from", "number"), estimates.lower),
-            (Column("to", "number"), estimates.upper),
+            (Column(low, "number"), estimates.lower),
+            (Column(f"to {high}", "number"), estimates.upper),
             (Column("P50", "number"), estimates.p50),
             (Column("P80", "number"), estimates.p80),
             (Column("Mean", "number"), estimates.mean),
@@ -194,7 +226,7 @@ def assumptions_exhibit(estimates: Estimates) -> Exhibit:
     )
 
 
-def model_blocks(model: ModelData, heading: str = "Model") -> Iterator[Block]:
+def model_blocks(model: ModelData, heading: str = "Model", written: Written | None = None) -> Iterator[Block]:
     yield Section(heading)
     settings = ", ".join(
         f"{key}={str(value).lower()}" for key, value in model.settings.items() if value is not None
@@ -211,16 +243,9 @@ def model_blocks(model: ModelData, heading: str = "Model") -> Iterator[Block]:
         yield _tails(model, model.tails)
     if settings:
         yield Exhibit("parameters", "Parameters", note=settings, detail=True, verbatim=True)
-    used = set(model.drivers)
-    rows: list[tuple[Value, ...]] = [
-        (
-            driver,
-            "yes" if driver in used else "no",
-            listing(extent.levels, 30)
-            if isinstance(extent, Choices)
-            else f"{extent.show(extent.low)} to {extent.show(extent.high)}",
-        )
-        for driver, extent in model.domain.items()
+    used, notation = set(model.drivers), Notation(model.domain, written or {})
+    rows = [
+        (driver, "yes" if driver in used else "no", notation.past_range(driver)) for driver in model.domain
     ]
     yield Exhibit(
         "valid-ranges",

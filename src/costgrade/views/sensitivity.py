@@ -19,6 +19,7 @@ from costgrade.render.blocks import (
 from costgrade.studies.sensitivity import Effect, SensitivityResult
 from costgrade.views.charts import cost as charts
 from costgrade.views.facts import MOST_IN_SUMMARY, estimate_facts, in_money
+from costgrade.views.notation import Notation
 from costgrade.views.predict import (
     assumptions_exhibit,
     estimate_sentences,
@@ -81,7 +82,7 @@ def _leaders(result: SensitivityResult) -> Iterator[str]:
 
 def _effects(result: SensitivityResult, row: int) -> Exhibit:
     effects: list[Effect] = result.effects[row]
-    step = percent(result.step)
+    step, cell = percent(result.step), Notation(result.model_data.domain, result.written).cell
     note = "One driver moves at a time, though real designs move several together."
     if "date" in (result.model_data.driver_kinds[driver] for driver in result.model_data.drivers):
         note += " A date's step is one year."
@@ -90,11 +91,11 @@ def _effects(result: SensitivityResult, row: int) -> Exhibit:
         f"{result.names[row]}: {number(result.point[row])}{in_money(result.model_data.money)}",
         [
             (Column("Driver"), [effect.driver for effect in effects]),
-            (Column("Value", "exact"), [effect.value for effect in effects]),
+            (Column("Value", "exact"), [cell(effect.driver, effect.value) for effect in effects]),
             (Column(f"Change at -{step}", "percent"), [effect.down_pct / 100 for effect in effects]),
             (Column(f"at +{step}", "percent"), [effect.up_pct / 100 for effect in effects]),
-            (Column("Past low", "exact"), [effect.low for effect in effects]),
-            (Column("high", "exact"), [effect.high for effect in effects]),
+            (Column("Past low", "exact"), [cell(effect.driver, effect.low) for effect in effects]),
+            (Column("high", "exact"), [cell(effect.driver, effect.high) for effect in effects]),
             (Column("Cost at low", "number"), [effect.cost_at_low for effect in effects]),
             (Column("at high", "number"), [effect.cost_at_high for effect in effects]),
             (Column("Swing", "number"), [effect.swing for effect in effects]),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from costgrade.core.text import number, percent
+from costgrade.core.text import percent
 from costgrade.cost.dataset import Money
 from costgrade.cost.validation.holdout import Validation
 from costgrade.cost.validation.scores import Scores, within
@@ -18,6 +18,7 @@ from costgrade.render.blocks import (
 )
 from costgrade.studies.validate import ValidationResult
 from costgrade.views.charts import accuracy
+from costgrade.views.facts import miss
 
 
 def view(result: ValidationResult) -> View:
@@ -39,8 +40,8 @@ def held_out_figure(validation: Validation, money: Money, method: str = "") -> F
 def validation_sentence(validation: Validation) -> str:
     scores, held = validation.scores, within(validation.actual, validation.lower, validation.upper)
     return (
-        f"On programmes it had not seen, the same procedure missed by {number(scores.mean_abs_pct_error, 3)}% on "
-        f"average, against {number(validation.baseline.mean_abs_pct_error, 3)}% with no driver. Its "
+        f"On programmes it had not seen, the same procedure missed by {miss(scores.mean_abs_pct_error)} on "
+        f"average, against {miss(validation.baseline.mean_abs_pct_error)} with no driver. Its "
         f"{percent(validation.level)} ranges held {int(held.sum()):,} of {len(held):,}."
     )
 

@@ -56,7 +56,9 @@ def test_the_first_sheet_says_what_a_reviewer_needs(estimate):
 
 def test_the_evidence_is_real_numbers_with_their_origin(estimate):
     book = opened(render_workbook(estimate))
-    rows = list(book["By programme"].iter_rows(min_row=4))
+    rows = list(book["Evidence"].iter_rows())
+    top = [row[0].value for row in rows].index("Validation by programme") + 2
+    rows = rows[top : top + 5]
     assert [row[2].value for row in rows] == pytest.approx(estimate.validation.point)
     assert {row[5].number_format for row in rows} == {"0.0%"}
     about = words(book["About"])

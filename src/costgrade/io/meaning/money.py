@@ -45,6 +45,15 @@ class Conversion:
 
 
 @dataclass(frozen=True)
+class PriceLevels:
+    """A cost was multiplied by `base`, the level of `base_year`, and divided by the level of its own year."""
+
+    by_year: dict[int, float]
+    base_year: int
+    base: float
+
+
+@dataclass(frozen=True)
 class Priced:
     """`name` is the cost's header, less any dollar year that the costs are no longer in."""
 
@@ -54,6 +63,7 @@ class Priced:
     entered: dict[str, Entered] = field(default_factory=dict)
     inputs: tuple[Fingerprint, ...] = ()
     notices: tuple[Notice, ...] = ()
+    levels: PriceLevels | None = None
 
 
 def agreed_unit(table: Table, header: str, found: str | None, given: str | None) -> str | None:
@@ -144,6 +154,11 @@ def price(
         {names[row]: Entered(year, float(costs[row])) for row, year in years.items()},
         (used,),
         (Notice("dollar-years", message, "note"),),
+        PriceLevels(
+            {year: spent[year] for year in sorted(set(years.values()))},
+            wanted.base_year,
+            index.levels[wanted.base_year],
+        ),
     )
 
 

@@ -17,7 +17,7 @@ from costgrade.io.layout.reader import Source, read_table
 from costgrade.io.layout.table import Table
 from costgrade.io.meaning.candidates import chosen_drivers, find_drivers, match_drivers
 from costgrade.io.meaning.coded import without_coded_cells
-from costgrade.io.meaning.cost_basis import OneUnit, Quantities, read_quantities
+from costgrade.io.meaning.cost_basis import OneUnit, read_quantities
 from costgrade.io.meaning.costs import cost_headers, find_cost, has_costs, read_costs
 from costgrade.io.meaning.drivers import DriverColumn, kind_of, read_driver
 from costgrade.io.meaning.gaps import (
@@ -30,14 +30,16 @@ from costgrade.io.meaning.gaps import (
 )
 from costgrade.io.meaning.money import Priced, agreed_unit, conversion_for, price
 from costgrade.io.meaning.names import name_column, row_names, rows_named
+from costgrade.io.meaning.normalisation import Normalisation
 from costgrade.io.meaning.scheme_columns import holds_scheme
+from costgrade.io.meaning.written import Written, as_written
 
 
 @dataclass(frozen=True)
 class Programmes:
     """`roles` calls each column a name, cost, number, date, category, group, dollar year, quantity or left out.
 
-    `left_out` says why each of the last is no driver. `quantities` is set if the costs were brought to one unit.
+    `left_out` says why each of the last is no driver.
     """
 
     past: Dataset
@@ -47,7 +49,8 @@ class Programmes:
     inputs: tuple[Fingerprint, ...]
     roles: Mapping[str, str]
     left_out: Mapping[str, str] = field(default_factory=dict)
-    quantities: Quantities | None = None
+    normalisation: Normalisation = field(default_factory=Normalisation)
+    written: Written = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,7 @@ class NewRows:
     rows: Rows
     notices: tuple[Notice, ...]
     table: Table
+    written: Written
 
 
 def read_programmes(
@@ -150,7 +154,8 @@ def read_programmes(
         (whole.fingerprint, *priced.inputs),
         roles,
         {header: reasons[header] for header, role in roles.items() if role == "left out"},
-        quantities,
+        Normalisation(priced.levels, quantities),
+        as_written(table, columns),
     )
 
 
@@ -178,7 +183,9 @@ def read_new_rows(
     columns, notices = match_drivers(table, drivers, domain or {})
     names, name_notices = row_names(table, name_column(table, [column.header for column in columns.values()]))
     notices += name_notices + unreadable_notices(table, columns, np.ones(len(table), dtype=bool))
-    return NewRows(_rows(table, names, columns), (*table.notices, *notices), table)
+    return NewRows(
+        _rows(table, names, columns), (*table.notices, *notices), table, as_written(table, columns)
+    )
 
 
 def read_more_programmes(

@@ -10,6 +10,7 @@ from costgrade.core.text import pluralise
 from costgrade.cost.dataset import Rows
 from costgrade.cost.domain import Choices, Span
 from costgrade.cost.estimates import Estimates
+from costgrade.cost.expectation import integrates_mean
 from costgrade.cost.model import ModelData
 from costgrade.render.blocks import Value
 from costgrade.render.excel import formulas as f
@@ -54,7 +55,7 @@ _CHECK_WIDTH = 44
 @dataclass(frozen=True)
 class _Result:
     heading: str
-    hint: str
+    hint: str | Formula
     value: Formula
     look: Look | None = None
 
@@ -86,7 +87,7 @@ def write_calculator(sheet: Sheet, model: ModelData, estimates: Estimates) -> tu
         else example_row(model)
     )
     count = len(rows) + SPARE_ROWS
-    check_column = 7 if model.mean_factor else 6
+    check_column = 7 if model.mean_factor or integrates_mean(model) else 6
     level, budget = _settings(sheet, estimates)
     names = sheet.fill(TOP, 0, _padded(rows.names, count), {**INPUT, **_TEXT, **WRAPPED})
     inputs = _inputs(sheet, model, rows, count, check_column + 1)
@@ -154,6 +155,11 @@ def _settings(sheet: Sheet, estimates: Estimates) -> tuple[Formula, Formula]:
     return level, budget
 
 
+def _percentile(level: Formula, side: int) -> Formula:
+    """Such as P90, so that the top of an 80% range is not taken for P80."""
+    return f.IF(_is_share(level), f.formula("P") & f.significant(level * (50 * side) + 50, 6), "")
+
+
 def _is_share(cell: Formula) -> Formula:
     return f.IF(f.ISNUMBER(cell), f.AND(cell > 0, cell < 1), False)
 
@@ -189,12 +195,12 @@ def _results(
         _Result("Estimate", f"a {model.estimate_kind}", point),
         _Result(
             "Range from",
-            "at that level",
+            _percentile(level, -1),
             shown(forecast.cost_at(-half, "the bottom of the range", constants), ranged),
         ),
         _Result(
             "Range to",
-            "at that level",
+            _percentile(level, 1),
             shown(forecast.cost_at(half, "the top of the range", constants), ranged),
         ),
         _Result("P80", "80% sure", shown(forecast.cost_at(p80, "P80", constants))),
@@ -202,6 +208,9 @@ def _results(
     if model.mean_factor:
         factor = constants.value("Mean over median (PING factor)", model.mean_factor)
         results.append(_Result("Mean", "for adding up", shown(forecast.point * factor)))
+    elif integrates_mean(model):
+        workings.needs = usable
+        results.append(_Result("Mean", "for adding up", shown(forecast.mean(model, constants, workings))))
     return [*results, _Result("Chance", "in budget", chance, _CHANCE)]
 
 
@@ -234,7 +243,7 @@ def _input_width(driver: str, extent: Span | Choices) -> float:
     return max(13, heading_width(driver), min(max(map(text_width, levels), default=0) + 4, 24))
 
 
-def _heading(sheet: Sheet, column: int, heading: str, hint: str, look: Look) -> None:
+def _heading(sheet: Sheet, column: int, heading: str, hint: str | Formula, look: Look) -> None:
     sheet.put(HEADING_ROW, column, heading, {**HEADING, **look})
     sheet.put(HEADING_ROW + 1, column, hint, {**look, **_HINT})
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from costgrade.core.text import number, pluralise
+from costgrade.cost.effort import is_effort
 from costgrade.cost.model import ModelData
 from costgrade.render.blocks import Calculator, View
 from costgrade.render.excel.book import ALERT, QUIET, Book, Sheet
@@ -43,7 +44,7 @@ def _headlines(calculator: Calculator, view: View) -> Iterator[str]:
             yield f"The first {most:,} of {count:,} rows are live here; the Estimates sheet holds values for all."
     yield _money(model)
     if model.held_out_error is not None:
-        yield f"Held-out error: {number(model.held_out_error, 3)}%."
+        yield f"Held-out error: {number(round(model.held_out_error, 3), 3)}%."
     warnings = sum(notice.severity == "warning" for notice in view.notices)
     also = f" and {pluralise(warnings, 'warning')}" if warnings else ""
     yield f"Below the table: the equation{also}."
@@ -52,6 +53,8 @@ def _headlines(calculator: Calculator, view: View) -> Iterator[str]:
 def _money(model: ModelData) -> str:
     unit, prices = model.money.unit, model.money.prices
     unit = unit or f"the unit of '{model.cost_name}'"
+    if is_effort(model.money, model.cost_name):
+        return f"Costs are in {unit}."
     return f"Costs are in {unit}, {f'at {prices}' if prices else 'with no dollar year stated'}."
 
 

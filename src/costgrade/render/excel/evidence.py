@@ -5,11 +5,13 @@ from dataclasses import replace
 
 from costgrade.core.notices import Notice
 from costgrade.core.version import VERSION
-from costgrade.render.blocks import DataSheet, Exhibit, View
+from costgrade.render.blocks import Calculator, DataSheet, Exhibit, View
 from costgrade.render.excel.book import ALERT, BOLD, PLAIN, WRAPPED, Book, Sheet
+from costgrade.render.excel.driver_charts import write_driver_charts
 from costgrade.render.excel.learning import write_curve
-from costgrade.render.excel.tables import write_exhibit, write_tidy
-from costgrade.render.live import LiveCurve
+from costgrade.render.excel.normalising import write_normalised
+from costgrade.render.excel.tables import write_exhibit, write_stacked, write_tidy
+from costgrade.render.live import DriverCharts, LiveCurve, NormalisedCosts
 
 MOST_CELLS = 1_000_000
 """In one table of evidence."""
@@ -34,12 +36,25 @@ def write_evidence(book: Book, view: View, facts: Iterable[tuple[str, str]]) -> 
         else each
         for each in view.exhibits("workbook")
     ]
+    stacks = any(isinstance(block, Calculator) for block in view.blocks)
+    short = []
     for exhibit in exhibits:
         name = exhibit.key.replace("-", " ").capitalize()[:28]
-        if isinstance(exhibit, LiveCurve):
-            write_curve(book.sheet(name), exhibit)
-        elif exhibit.columns:
-            write_exhibit(book.sheet(name), exhibit)
+        match exhibit:
+            case LiveCurve():
+                write_curve(book.sheet(name), exhibit)
+            case DriverCharts():
+                write_driver_charts(book.sheet(name), exhibit)
+            case _ if not exhibit.columns:
+                pass
+            case NormalisedCosts():
+                write_normalised(book.sheet(name), exhibit)
+            case _ if stacks and _is_short(exhibit):
+                short.append(exhibit)
+            case _:
+                write_exhibit(book.sheet(name), exhibit)
+    if short:
+        write_stacked(book.sheet("Evidence"), "The evidence", short)
     sheet = book.sheet("About")
     sheet.title(view.title)
     lines = [
@@ -51,6 +66,11 @@ def write_evidence(book: Book, view: View, facts: Iterable[tuple[str, str]]) -> 
     ]
     write_lines(sheet, 2, len(_WIDTHS), lines)
     sheet.arrange(_WIDTHS)
+
+
+def _is_short(exhibit: Exhibit) -> bool:
+    """Beside a calculator, such tables share a sheet. The estimates and the data keep theirs, to be copied."""
+    return exhibit.key not in ("estimates", "data") and len(exhibit.rows) <= 30 and len(exhibit.columns) <= 10
 
 
 def too_large(rows: int) -> str:

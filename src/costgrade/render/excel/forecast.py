@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from costgrade.core.arrays import Matrix
+from costgrade.cost.expectation import MOST_OVER_MEAN, mean_nodes
 from costgrade.cost.model import ModelData
 from costgrade.cost.spread import ProportionalSpread, Spread, Tails
 from costgrade.render.excel import formulas as f
+from costgrade.render.excel.book import range_of
 from costgrade.render.excel.drivers import Drivers, term_labels
 from costgrade.render.excel.formulas import Formula
 from costgrade.render.excel.gaps import LiveGaps
@@ -60,6 +62,20 @@ class LiveForecast:
         beyond = f.BETA_DIST(self.df / (self.df + (room / self.scale) ** 2), self.df / 2, 0.5, True) / 2
         tail = workings.step("Tail beyond the budget", f.IF(self.scale > 0, beyond, 0))
         return f.first_of((room > 0, f.formula(1) - tail), (room < 0, tail), otherwise=0.5)
+
+    def mean(self, model: ModelData, constants: Constants, workings: Workings) -> Formula:
+        constants.section(
+            "Mean",
+            "The mean is the estimate times the sum of weight × exp(deviate × scale of the error + shift).",
+        )
+        nodes = zip(*(each.tolist() for each in mean_nodes(model)), strict=True)
+        rows = ((f"Point {place}", node) for place, node in enumerate(nodes, 1))
+        table = constants.table(["", "Deviate", "Shift", "Weight"], rows)
+        deviates, shifts, weights = (range_of(table.column(column)) for column in range(3))
+        factor = workings.step("Mean over median", f.mean_of_exp(weights, deviates, self.scale, shifts))
+        deviate, shift, _ = table.cells[-1]
+        sure = f.EXP(deviate * self.scale + shift) / factor <= MOST_OVER_MEAN
+        return f.IF(f.IFERROR(sure, False), self.point * factor, "too unsure")
 
     def _shift_parts(self, at: Formula, positions: Sequence[Formula]) -> list[Formula]:
         """Their sum is the knots' shifts, interpolated between their `positions`."""

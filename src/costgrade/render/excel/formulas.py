@@ -190,6 +190,16 @@ def weighted_row_sum(rows: Formula, matrix: Formula, weights: Formula) -> Formul
     return Formula(text, _evaluate(_strict(total), [rows, matrix, weights]))
 
 
+def mean_of_exp(weights: Formula, deviates: Formula, scale: Formula, shifts: Formula) -> Formula:
+    """The sum of weight × exp(deviate × scale + shift) over three ranges."""
+
+    def total(weight: Any, deviate: Any, each: float, shift: Any) -> float:
+        return _sum_of_products(weight, [math.exp(a * each + b) for a, b in zip(deviate, shift, strict=True)])
+
+    text = f"SUMPRODUCT({weights.text},EXP({deviates.text}*{scale.text}+{shifts.text}))"
+    return Formula(text, _evaluate(_strict(total), [weights, deviates, scale, shifts]))
+
+
 def significant(value: Formula, digits: int) -> Formula:
     """A number as text, to that many significant digits."""
     text = f'ROUND({value.text},{digits - 1}-INT(LOG10(ABS({value.text})+1E-300)))&""'

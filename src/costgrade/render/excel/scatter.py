@@ -24,13 +24,14 @@ _LOOKS: dict[Kind, dict[str, Any]] = {
 
 @dataclass(frozen=True)
 class Series:
-    """The columns `x` and `y` of these `rows`, on the chart's own sheet."""
+    """The columns `x` and `y` of these `rows`, on the chart's own sheet. Its points may have `labels`."""
 
     name: str
     kind: Kind
     rows: range
     x: int
     y: int
+    labels: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,11 @@ def add_scatter(
     chart = sheet.book._workbook.add_chart({"type": "scatter"})
     for each in (each for each in series if each.rows):
         cells = [[sheet.name, each.rows[0], column, each.rows[-1], column] for column in (each.x, each.y)]
-        chart.add_series({"name": each.name, "categories": cells[0], "values": cells[1], **_LOOKS[each.kind]})
+        names = [{"value": _literal(label)} for label in each.labels]
+        labels = {"data_labels": {"value": True, "position": "above", "custom": names}} if names else {}
+        chart.add_series(
+            {"name": each.name, "categories": cells[0], "values": cells[1], **_LOOKS[each.kind], **labels}
+        )
     chart.set_title({"name": _literal(title), "name_font": {"size": 12}})
     chart.set_x_axis(x.settings())
     chart.set_y_axis(y.settings())
@@ -71,5 +76,5 @@ def add_scatter(
 
 
 def _literal(text: str) -> str:
-    """XlsxWriter takes a title like Sheet1!A1 for a reference."""
+    """XlsxWriter takes text like Sheet1!A1 for a reference."""
     return strip_controls(text).replace("!", "!\u200b")

@@ -12,6 +12,7 @@ from costgrade.render.excel.book import (
     INDENTED,
     QUIET,
     RIGHT_ALIGNED,
+    SECTION,
     WRAPPED,
     Look,
     Sheet,
@@ -19,19 +20,40 @@ from costgrade.render.excel.book import (
 )
 
 _WIDEST, _NARROWEST_NOTE, _SCREEN = 60, 80, 135  # characters
+FIRST_ROW = 3
+"""Of an exhibit's values, below its title, note and headings."""
+_WIDEST_STACKED = 22
 _ROWS_MEASURED = 2_000
 _FORMATS = {"decimal": "#,##0.000", "count": "#,##0", "percent": "0.0%"}
 
 
 def write_exhibit(sheet: Sheet, exhibit: Exhibit) -> None:
     """Its title and note, then its table."""
-    widths = write_table(sheet, exhibit, 2)
+    widths = write_table(sheet, exhibit, FIRST_ROW - 1)
     sheet.title(exhibit.title)
     if sum(widths) < _NARROWEST_NOTE:
         widths.append(_NARROWEST_NOTE - sum(widths))
     if exhibit.note:
         sheet.paragraph(1, 0, first_screen(widths), exhibit.note, QUIET)
-    sheet.arrange(widths, 2)
+    sheet.arrange(widths, FIRST_ROW - 1)
+
+
+def write_stacked(sheet: Sheet, title: str, exhibits: Sequence[Exhibit]) -> None:
+    """Short tables, one below another, so that they print on a page or two."""
+    sheet.title(title)
+    across, top = max(len(each.columns) for each in exhibits), 2
+    widths = [0.0] * across
+    for exhibit in exhibits:
+        sheet.put(top, 0, exhibit.title, SECTION)
+        needed = write_table(sheet, exhibit, top + 1, across)
+        needed = needed[:-1] if exhibit.columns[-1].style == "text" else needed
+        widths[: len(needed)] = map(max, widths, needed)
+        top += len(exhibit.rows) + 2
+        if exhibit.note:
+            sheet.paragraph(top, 0, across, exhibit.note, QUIET)
+        top += 1 + bool(exhibit.note)
+    sheet.arrange([min(max(width, 12), _WIDEST_STACKED) for width in widths])
+    sheet.worksheet.set_portrait()
 
 
 def write_tidy(sheet: Sheet, exhibit: Exhibit) -> None:
@@ -41,16 +63,21 @@ def write_tidy(sheet: Sheet, exhibit: Exhibit) -> None:
     sheet.arrange([width + 2 for width in widths], 0)
 
 
-def write_table(sheet: Sheet, exhibit: Exhibit, top: int) -> list[float]:
-    """Returns the width that each column needs."""
+def write_table(sheet: Sheet, exhibit: Exhibit, top: int, across: int = 0) -> list[float]:
+    """Returns the width that each column needs. A last column of text runs on, to fill `across` columns."""
     kept = [(index, column) for index, column in enumerate(exhibit.columns) if not column.timing]
     widths = []
     for place, (index, column) in enumerate(kept):
         values = [row[index] for row in exhibit.rows]
         side = RIGHT_ALIGNED if column.style != "text" else INDENTED if place else {}
-        sheet.write(top, place, column.heading, {**HEADING, **side})
-        for row, value in enumerate(values, top + 1):
-            sheet.write(row, place, value, _look(column.style, _decimals(column, value), bool(place)))
+        looks = (_look(column.style, _decimals(column, value), bool(place)) for value in values)
+        cells = [(column.heading, {**HEADING, **side}), *zip(values, looks, strict=True)]
+        runs_on = across > len(kept) == place + 1 and column.style == "text"
+        for row, (value, look) in enumerate(cells, top):
+            if runs_on:
+                sheet.paragraph(row, place, across - place, column.show(value), look)
+            else:
+                sheet.write(row, place, value, look)
         longest = max((text_width(_shown(column, value)) for value in values[:_ROWS_MEASURED]), default=0)
         widths.append(max(heading_width(column.heading), min(longest + 4, _WIDEST)))
     return widths

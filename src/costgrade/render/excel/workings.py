@@ -17,6 +17,7 @@ from costgrade.render.excel.book import (
 from costgrade.render.excel.formulas import IF, Formula, Operand, formula
 
 _LABEL_WIDTH, _WIDTH = 38, 20
+_NAME_WIDTH, _STEP_WIDTH = 24, 13
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,7 @@ class Constants:
 
     def finish(self) -> None:
         self.sheet.arrange([_LABEL_WIDTH, *[_WIDTH] * self._columns])
+        self.sheet.worksheet.set_portrait()
 
 
 class Workings:
@@ -91,7 +93,7 @@ class Workings:
         self._top, self._rows, self._columns = top, len(names.values), 0
         self.sheet.title("Workings")
         note = "Each row takes the same row of the Calculator from its drivers to its range, left to right."
-        self.sheet.paragraph(1, 0, 1, note, QUIET)
+        self.sheet.paragraph(1, 0, 7, note, QUIET)
         self.step("Programme", names & "")
 
     def step(self, label: str, value: Operand) -> Formula:
@@ -107,7 +109,7 @@ class Workings:
         return [self.step(f"{title}: {label}", value) for label, value in pairs]
 
     def finish(self) -> None:
-        self.sheet.arrange([_LABEL_WIDTH, *[_WIDTH] * (self._columns - 1)], self._top - 1)
+        self.sheet.arrange([_NAME_WIDTH, *[_STEP_WIDTH] * (self._columns - 1)], self._top - 1)
 
 
 def across(function: Callable[..., Formula], *rows: Sequence[Formula]) -> Formula:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from costgrade.core.arrays import Bools, Floats
-from costgrade.core.text import listing, number, percent
+from costgrade.core.text import listing, percent
 from costgrade.cost.dataset import Money
 from costgrade.cost.validation.holdout import Validation
 from costgrade.cost.validation.scores import within
@@ -16,7 +16,7 @@ from costgrade.render.svg.scales import Axis, axis_over
 from costgrade.studies.compare import Comparison
 from costgrade.studies.estimate import EstimateResult
 from costgrade.views.charts.bars import left_out
-from costgrade.views.facts import in_money
+from costgrade.views.facts import in_money, miss
 
 _MOST_POINTS = 1000
 _MOST_MARKED = 80
@@ -55,7 +55,7 @@ def held_out(validation: Validation, money: Money, method: str = "") -> Chart:
     scores = validation.scores
     return plot.chart(
         "Held-out estimate against actual cost" + (method and f": {method}"),
-        f"The mean error is {number(scores.mean_abs_pct_error, 3)}%, and {percent(scores.range_coverage)} of the "
+        f"The mean error is {miss(scores.mean_abs_pct_error)}, and {percent(scores.range_coverage)} of the "
         f"{level} ranges held the actual cost.",
         "Each estimate comes from a fit that never saw that programme."
         + (_OFF_SCALE if lower.min() < y.low or point.min() < y.low or upper.max() > y.high else "")
@@ -81,7 +81,7 @@ def residuals(result: EstimateResult) -> Chart:
     _scatter(plot, list(map(plot.at, fitted, heights)), names, errors, np.zeros(len(rows), dtype=bool))
     return plot.chart(
         "Residuals",
-        f"The errors of the fit run from {percent(ratios.min() - 1)} to {percent(ratios.max() - 1)}.",
+        f"The errors of the fit run from {miss(100 * (ratios.min() - 1))} to {miss(100 * (ratios.max() - 1))}.",
         "Above the line the fit is too high. A curve or a funnel suggests that another form would suit better."
         + (_OFF_SCALE if heights.min() < y.low or heights.max() > y.high else "")
         + left_out(len(rows), len(result.past), "evenly spaced"),
@@ -102,10 +102,10 @@ def methods(comparison: Comparison, used: str | None = None) -> Chart:
     for row, (trial, error) in enumerate(zip(trials, errors, strict=True)):
         plot.bar(row, 0, error, BLUE if error <= longest else GREY)
         plot.mark(plot.at(trial.fitted_mean_abs_pct_error / 100, row), fitted)
-        plot.text((plot.width - 2, plot.y(row)), percent(error), "end", room=66)
-    plot.rule(baseline, f"No driver: {percent(baseline)}", ORANGE)
+        plot.text((plot.width - 2, plot.y(row)), miss(100 * error), "end", room=66)
+    plot.rule(baseline, f"No driver: {miss(100 * baseline)}", ORANGE)
     plot.legend([(Marker("block"), "On unseen programmes"), (fitted, "On the programmes it was fitted to")])
-    described = (f"{name} {percent(error)}" for name, error in zip(names, errors, strict=True))
+    described = (f"{name} {miss(100 * error)}" for name, error in zip(names, errors, strict=True))
     return plot.chart(
         "Error of each method",
         f"On unseen programmes: {listing(described)}.",

@@ -17,7 +17,8 @@ from costgrade.render.svg.scales import Axis, axis_over
 from costgrade.studies.risk import RiskResult
 from costgrade.studies.sensitivity import SensitivityResult
 from costgrade.views.charts.bars import left_out
-from costgrade.views.facts import budget_sentence, chance, in_money
+from costgrade.views.facts import budget_sentence, chance, in_money, range_ends, span
+from costgrade.views.notation import Notation
 
 _SHARES = np.linspace(0.01, 0.99, 99)
 _LINE = 14
@@ -98,7 +99,7 @@ def _s_curve(
         at, label = plot.at(cost, share), f"{name}: {number(cost)}"
         plot.mark(at, Marker(hollow=True))
         above = _name_on_curve(plot, at, label, plot.x(budget[0]) if budget else None, above)
-    note = f"The shaded part is the {percent(level)} range, {number(lower, 3)} to {number(upper, 3)}."
+    note = f"The shaded part is {' to '.join(range_ends(level))}, the {percent(level)} range: {span(lower, upper)}."
     return plot.chart(title, description, note)
 
 
@@ -168,7 +169,7 @@ def tornado(result: SensitivityResult, row: int) -> Chart:
             plot.bar(place, point, cost, colour, 0.3 if inner and nested else 0.62)
             way = (1 if far >= point else -1) * (-1 if inner else 1)
             at = plot.x(point if inner and nested else cost) + 5 * way
-            label = value if isinstance(value, str) else number(value, 6)
+            label = Notation(result.model_data.domain, result.written).text(effect.driver, value)
             room = plot.width - at if way > 0 else at - plot.x.start + 8
             plot.text((at, plot.y(place)), label, "start" if way > 0 else "end", MUTED, room=room, size=11)
     plot.rule(point, f"Estimate {number(point)}", INK)

@@ -11,6 +11,7 @@ from costgrade.render.svg.colours import BLUE, INK, ORANGE, PALE_ORANGE
 from costgrade.render.svg.plots import Plot
 from costgrade.render.svg.scales import axis_over
 from costgrade.studies.learning import LearningResult
+from costgrade.views.charts.axes import CostAxis
 from costgrade.views.facts import in_money
 
 _MOST_NAMED = 24
@@ -33,9 +34,10 @@ def learning_curve(result: LearningResult) -> Chart:
             if curve.theory == "unit"
             else lot_factor(curve.slope, along, along, curve.theory)
         )
+    y = axis_over(averages, fitted, lower, upper, title=f"Unit cost{in_money(curve.money)}", log=True)
     plot = Plot(
         axis_over(middles, title="Unit number at the lot's midpoint", log=True),
-        axis_over(averages, fitted, lower, upper, title=f"Unit cost{in_money(curve.money)}", log=True),
+        CostAxis(**vars(y)),
         height=280,
     )
     for middle, low, high in zip(middles[~costed], lower, upper, strict=True):

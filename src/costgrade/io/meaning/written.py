@@ -1,0 +1,32 @@
+"""The text of dates and per cents, whose values alone would not be recognised."""
+
+import math
+from collections.abc import Mapping
+from typing import TypeAlias
+
+from costgrade.io.formats.cells import Amount, Cell, cell_text
+from costgrade.io.layout.table import Table
+from costgrade.io.meaning.drivers import DriverColumn
+
+Written: TypeAlias = Mapping[str, Mapping[float, str]]
+"""By driver, each value's text."""
+
+
+def as_written(table: Table, columns: Mapping[str, DriverColumn]) -> Written:
+    return {
+        driver: {
+            value: _text(cell)
+            for value, cell in zip(column.numbers.tolist(), table.columns[column.header].cells, strict=True)
+            if not math.isnan(value)
+        }
+        for driver, column in columns.items()
+        if column.numbers is not None and (column.kind == "date" or column.unit == "%")
+    }
+
+
+def join_written(first: Written, second: Written) -> Written:
+    return {driver: {**second.get(driver, {}), **first.get(driver, {})} for driver in {**first, **second}}
+
+
+def _text(cell: Cell) -> str:
+    return f"{100 * cell.value:.13g}%" if isinstance(cell, Amount) and cell.sign == "%" else cell_text(cell)

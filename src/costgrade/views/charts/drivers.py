@@ -1,0 +1,83 @@
+"""Cost against one driver."""
+
+import numpy as np
+
+from costgrade.core.text import number, percent
+from costgrade.cost.dataset import Money
+from costgrade.cost.like_for_like import DriverProfile
+from costgrade.render.svg.canvas import Chart, Marker
+from costgrade.render.svg.colours import BLUE, GREY, INK, ORANGE, PALE_BLUE
+from costgrade.render.svg.plots import Plot
+from costgrade.render.svg.scales import Axis, axis_over
+from costgrade.views.charts.axes import CostAxis, YearAxis
+from costgrade.views.charts.bars import left_out
+from costgrade.views.facts import in_money
+
+_MOST_PAST, _MOST_MARKED, _MOST_NAMED, _MOST_NEW = 1000, 80, 25, 10
+_PAST, _ACTUAL, _NEW = Marker(colour=INK), Marker(colour=GREY, hollow=True), Marker("diamond", ORANGE)
+
+
+def against_driver(profile: DriverProfile, money: Money, level: float, in_per_cent: bool) -> Chart:
+    past, new = profile.past, profile.new
+    count = len(past.names)
+    rows = np.argsort(past.values, kind="stable")[
+        np.linspace(0, count - 1, min(count, _MOST_PAST)).astype(int)
+    ]
+    few, with_actual = count <= _MOST_MARKED, bool(profile.held_at) and count <= _MOST_NAMED
+    x = axis_over(
+        profile.along, title=profile.driver, log=profile.logged, style="percent" if in_per_cent else "number"
+    )
+    if profile.span.role == "date":
+        x = YearAxis(x.low, x.high, x.title)
+    costs = np.concatenate(
+        [past.scaled, new.scaled[:_MOST_NEW], past.costs if with_actual else [], profile.point]
+    )
+    # A very wide range would flatten the programmes.
+    band = np.clip([profile.lower, profile.upper], max(costs.min(), 0) / 3, 3 * costs.max())
+    logged = bool(costs.min() > 0) and (profile.logged or None)
+    y = axis_over(costs, band, title=f"Cost{in_money(money)}", log=logged)
+    plot = Plot(x, CostAxis(**vars(y)), height=240)
+    edges = [list(map(plot.at, profile.along, edge)) for edge in band]
+    plot.area([*edges[0], *reversed(edges[1])], PALE_BLUE)
+    plot.curve(map(plot.at, profile.along, profile.point), BLUE)
+    spots = {row: plot.at(past.values[row], past.scaled[row]) for row in rows.tolist()}
+    for row, at in spots.items() if with_actual else ():
+        actual = plot.at(past.values[row], past.costs[row])
+        plot.line(actual, at, GREY)
+        plot.mark(actual, _ACTUAL, f"{past.names[row]}, actual")
+        plot.keep_clear(actual)
+    plot.dots(() if few else spots.values(), INK, 4)
+    for row, at in spots.items() if few else ():
+        plot.mark(at, _PAST, past.names[row])
+        plot.keep_clear(at)
+    designs = list(zip(new.names[:_MOST_NEW], map(plot.at, new.values, new.scaled), strict=False))
+    for name, at in designs:
+        plot.mark(at, _NEW, name)
+        plot.keep_clear(at)
+    for name, at in designs:
+        plot.label(at, name, ORANGE)
+    on_line = np.array(np.interp(past.values, profile.along, profile.point)).tolist()
+    for row in sorted(spots, key=lambda row: -abs(spots[row][1] - plot.y(on_line[row])))[
+        : _MOST_NAMED if few else 5
+    ]:
+        plot.label(spots[row], past.names[row])
+    plot.legend(
+        [
+            (_PAST, "Past, scaled" if profile.held_at else "Past programme"),
+            *[(_ACTUAL, "Past, actual")] * with_actual,
+            *[(_NEW, "New design")] * bool(designs),
+            (Marker("line", BLUE), "Fitted"),
+            (Marker("block", PALE_BLUE), f"{percent(level)} range"),
+        ]
+    )
+    note = (
+        f"The other drivers are held at those of {profile.held_at}, and the model scales each cost to them."
+    )
+    return plot.chart(
+        f"Cost against {profile.driver}",
+        f"Across the chart, the fitted cost goes from {number(profile.point[0])} to {number(profile.point[-1])}.",
+        note * bool(profile.held_at)
+        + " Those furthest from the line are named." * (count > _MOST_NAMED)
+        + left_out(len(rows), count, "evenly spaced")
+        + f" Only the first {_MOST_NEW} new designs are drawn." * (len(new.names) > _MOST_NEW),
+    )
