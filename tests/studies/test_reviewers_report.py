@@ -49,7 +49,9 @@ def test_the_cross_check_scales_the_nearest_programme_by_the_fitted_exponents():
     result = costgrade.estimate(table, new)
     exponents, nearest = result.model.coefficients, result.to_dict()["cross_check"][0][0]
     assert nearest["name"] == "P5"
-    assert nearest["scaled_cost"] == pytest.approx(twin.cost * 1.02 ** exponents["mass"] * 0.97 ** exponents["speed"])
+    assert nearest["scaled_cost"] == pytest.approx(
+        twin.cost * 1.02 ** exponents["mass"] * 0.97 ** exponents["speed"]
+    )
 
 
 def test_on_an_exact_law_every_scaled_cost_lies_on_the_line_and_a_bystander_gets_no_chart():
@@ -74,7 +76,9 @@ def test_every_column_that_is_not_in_the_model_has_its_reason():
 
 
 def test_the_priors_are_those_of_each_drivers_role():
-    table = programmes().rename(columns={"power": "lot number", "speed": "age"}).assign(year=range(2000, 2016))
+    table = (
+        programmes().rename(columns={"power": "lot number", "speed": "age"}).assign(year=range(2000, 2016))
+    )
     priors = costgrade.estimate(table, priors={"age": (0.3, 0.1)}).priors
     assert "A size" in priors.drivers["mass"]
     assert "learning exponent of -0.22" in priors.drivers["lot number"]
@@ -84,7 +88,14 @@ def test_the_priors_are_those_of_each_drivers_role():
 
 
 def test_the_users_own_words_reach_every_output_as_text(run, tmp_path):
-    words = ["--title", "=K <b>", "--notes", "First rule\nSecond rule", "--reasons", "d=Scope = airframe only"]
+    words = [
+        "--title",
+        "=K <b>",
+        "--notes",
+        "First rule\nSecond rule",
+        "--reasons",
+        "d=Scope = airframe only",
+    ]
     files = ["--report", tmp_path / "k.html", "--excel", tmp_path / "k.xlsx", "--no-compare"]
     shown = run("estimate", UAV, "--exclude", "D", *words, *files).stdout
     page, book = (tmp_path / "k.html").read_text(encoding="utf-8"), cells((tmp_path / "k.xlsx").read_bytes())
@@ -102,10 +113,14 @@ def test_a_prediction_lists_its_design_and_names_the_ends_of_its_range():
     assert all(text in page for text in ("<h1>Mine</h1>", "Design values", ">1021.7<", "P5 to P95"))
 
 
-@pytest.mark.parametrize(("header", "asks"), [("Effort (hours)", False), ("man_hours", False), ("Per hour", True)])
+@pytest.mark.parametrize(
+    ("header", "asks"), [("Effort (hours)", False), ("man_hours", False), ("Per hour", True)]
+)
 def test_no_dollar_year_is_asked_of_hours(header, asks):
     result = costgrade.estimate(programmes().rename(columns={"cost": header}), NEW, cost=header)
-    assert ("dollar year" in render_report(result)) == ("dollar year" in cells(render_workbook(result))) == asks
+    assert (
+        ("dollar year" in render_report(result)) == ("dollar year" in cells(render_workbook(result))) == asks
+    )
 
 
 def test_dates_and_per_cents_are_shown_as_they_were_written():
@@ -114,6 +129,8 @@ def test_dates_and_per_cents_are_shown_as_they_were_written():
     result = costgrade.estimate(table, {**NEW, "start": ["FY01"], "reuse": ["50%"]})
     page = render_report(result)
     assert all(text in page for text in ("Mar 1970 to Mar 2005", "12% to 71%", ">58%<", ">FY01<"))
+    data = pd.read_excel(io.BytesIO(render_workbook(result)), "Data", header=2, engine="openpyxl")
+    assert (data.reuse[0], data.start[0]) == (0.58, "Mar 1970")
     model = costgrade.fit(table.assign(start=range(1970, 2010, 5)))
     tornado = charts(costgrade.sensitivity(model, {**NEW, "start": [2001], "reuse": ["50%"]}))["tornado"].svg
     assert ">1970<" in tornado
@@ -133,5 +150,7 @@ def test_the_workbook_normalises_by_formula_and_has_a_chart(tmp_path):
     command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", tmp_path / "out"]
     subprocess.run([*command, tmp_path / "edited.xlsx"], check=True, capture_output=True, timeout=300)
     table.loc[0, "cost"], index["index"][0] = 77, 80
-    found = pd.read_excel(tmp_path / "out" / "edited.xlsx", "Data", header=2)["Cost of unit 10"]
-    assert found.tolist() == pytest.approx(costgrade.estimate(table, index=index, learning=0.9, **options).past.cost)
+    found = pd.read_excel(tmp_path / "out" / "edited.xlsx", "Data", header=2, engine="openpyxl")["Cost of unit 10"]
+    assert found.tolist() == pytest.approx(
+        costgrade.estimate(table, index=index, learning=0.9, **options).past.cost
+    )

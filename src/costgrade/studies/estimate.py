@@ -12,7 +12,6 @@ from costgrade.core.progress import Progress, silent
 from costgrade.core.text import match_name
 from costgrade.cost.dataset import Dataset
 from costgrade.cost.estimates import estimate_rows
-from costgrade.cost.expectation import with_means
 from costgrade.cost.forecast import DEFAULT_LEVEL, check_budget, check_level
 from costgrade.cost.like_for_like import ScaledProgramme, cross_check
 from costgrade.cost.methods.fitting import TrainingRun, fit_dataset

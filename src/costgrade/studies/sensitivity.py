@@ -15,7 +15,6 @@ from costgrade.cost.assumptions import assumed_values
 from costgrade.cost.dataset import Rows
 from costgrade.cost.domain import Choices
 from costgrade.cost.estimates import Estimates, estimate_rows
-from costgrade.cost.expectation import with_means
 from costgrade.cost.forecast import DEFAULT_LEVEL
 from costgrade.cost.model import ModelData
 from costgrade.io.files import FilePath, InputFile

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import partial
 
-from costgrade.cost.domain import Span
 from costgrade.cost.like_for_like import DriverProfile, driver_profile, main_drivers
 from costgrade.render.blocks import Block, Column, Exhibit, Figure, Section
 from costgrade.render.live import DriverCharts

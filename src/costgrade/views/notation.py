@@ -22,7 +22,9 @@ class Notation:
         extent = self.domain[driver]
         if isinstance(value, str) or isinstance(extent, Choices):
             return str(value)
-        return self.written.get(driver, {}).get(value) or extent.show(value)
+        # Four digits may be a year under any header, and read as well without a separator.
+        shown = extent.show(value).replace(",", "") if abs(value) < 10_000 else extent.show(value)
+        return self.written.get(driver, {}).get(value, shown)
 
     def cell(self, driver: str, value: float | str) -> Value:
         """A plain number stays one, for a workbook."""
@@ -31,7 +33,8 @@ class Notation:
         extent = self.domain.get(driver)
         if extent is None or isinstance(extent, Choices):
             return value
-        return self.text(driver, value) if extent.role == "date" or extent.unit == "%" else value
+        text = self.text(driver, value) if extent.role == "date" or extent.unit == "%" else None
+        return value if text in (None, f"{value:.15g}") else text
 
     def past_range(self, driver: str) -> str:
         extent = self.domain[driver]

@@ -224,7 +224,9 @@ def _inputs(sheet: Sheet, model: ModelData, rows: Rows, count: int, first: int) 
         hint = _extent_hint(extent) + ("" if driver in used else "\noptional")
         _heading(sheet, column, driver, hint, side if driver in used else {**side, "bg_color": "#66788F"})
         values = _padded(given[driver].tolist() if driver in given else [], count)
-        inputs[driver] = sheet.fill(TOP, column, values, {**INPUT, **side})
+        per_cent = isinstance(extent, Span) and extent.show(extent.high).endswith("%")
+        shown = {"num_format": "0.0%"} if per_cent else {}
+        inputs[driver] = sheet.fill(TOP, column, values, {**INPUT, **side, **shown})
     return inputs
 
 

@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeAlias
 from costgrade.core.text import strip_controls
 from costgrade.render.excel.book import Sheet
 from costgrade.render.svg.colours import BLUE, GRID, INK, MID_BLUE, ORANGE
+from costgrade.render.svg.lettering import shorten
 
 ROWS_COVERED = 19
 Kind: TypeAlias = Literal["points", "new points", "line", "dashes"]
@@ -62,7 +63,7 @@ def add_scatter(
     chart = sheet.book._workbook.add_chart({"type": "scatter"})
     for each in (each for each in series if each.rows):
         cells = [[sheet.name, each.rows[0], column, each.rows[-1], column] for column in (each.x, each.y)]
-        names = [{"value": _literal(label)} for label in each.labels]
+        names = [{"value": _literal(shorten(label, 110))} for label in each.labels]
         labels = {"data_labels": {"value": True, "position": "above", "custom": names}} if names else {}
         chart.add_series(
             {"name": each.name, "categories": cells[0], "values": cells[1], **_LOOKS[each.kind], **labels}

@@ -1,6 +1,7 @@
 """Exhibits as sheets of real numbers."""
 
 import math
+import re
 from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate
@@ -24,6 +25,7 @@ FIRST_ROW = 3
 """Of an exhibit's values, below its title, note and headings."""
 _WIDEST_STACKED = 22
 _ROWS_MEASURED = 2_000
+_PER_CENT = re.compile(r"(-?\d+(?:\.(\d+))?)%")
 _FORMATS = {"decimal": "#,##0.000", "count": "#,##0", "percent": "0.0%"}
 
 
@@ -76,6 +78,9 @@ def write_table(sheet: Sheet, exhibit: Exhibit, top: int, across: int = 0) -> li
         for row, (value, look) in enumerate(cells, top):
             if runs_on:
                 sheet.paragraph(row, place, across - place, column.show(value), look)
+            elif row > top and column.style == "exact" and (typed := _PER_CENT.fullmatch(str(value))):
+                shown = f"{decimals_format(len(typed[2] or ''))}%"
+                sheet.write(row, place, float(f"{typed[1]}e-2"), {**look, "num_format": shown})
             else:
                 sheet.write(row, place, value, look)
         longest = max((text_width(_shown(column, value)) for value in values[:_ROWS_MEASURED]), default=0)

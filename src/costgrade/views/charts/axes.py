@@ -8,6 +8,8 @@ _SHORT = 10
 
 
 class YearAxis(Axis):
+    """With no thousands separator."""
+
     def ticks(self, most: int) -> list[tuple[float, str]]:
         return [(value, f"{value:g}") for value, _ in super().ticks(most)]
 

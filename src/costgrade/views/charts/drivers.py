@@ -8,7 +8,7 @@ from costgrade.cost.like_for_like import DriverProfile
 from costgrade.render.svg.canvas import Chart, Marker
 from costgrade.render.svg.colours import BLUE, GREY, INK, ORANGE, PALE_BLUE
 from costgrade.render.svg.plots import Plot
-from costgrade.render.svg.scales import Axis, axis_over
+from costgrade.render.svg.scales import axis_over
 from costgrade.views.charts.axes import CostAxis, YearAxis
 from costgrade.views.charts.bars import left_out
 from costgrade.views.facts import in_money
@@ -27,8 +27,8 @@ def against_driver(profile: DriverProfile, money: Money, level: float, in_per_ce
     x = axis_over(
         profile.along, title=profile.driver, log=profile.logged, style="percent" if in_per_cent else "number"
     )
-    if profile.span.role == "date":
-        x = YearAxis(x.low, x.high, x.title)
+    if profile.span.role == "date" or 1000 < x.low < x.high < 10_000:
+        x = YearAxis(**vars(x))
     costs = np.concatenate(
         [past.scaled, new.scaled[:_MOST_NEW], past.costs if with_actual else [], profile.point]
     )
