@@ -150,7 +150,9 @@ def test_the_workbook_normalises_by_formula_and_has_a_chart(tmp_path):
     command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", tmp_path / "out"]
     subprocess.run([*command, tmp_path / "edited.xlsx"], check=True, capture_output=True, timeout=300)
     table.loc[0, "cost"], index["index"][0] = 77, 80
-    found = pd.read_excel(tmp_path / "out" / "edited.xlsx", "Data", header=2, engine="openpyxl")["Cost of unit 10"]
+    found = pd.read_excel(tmp_path / "out" / "edited.xlsx", "Data", header=2, engine="openpyxl")[
+        "Cost of unit 10"
+    ]
     assert found.tolist() == pytest.approx(
         costgrade.estimate(table, index=index, learning=0.9, **options).past.cost
     )

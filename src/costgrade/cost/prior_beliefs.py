@@ -25,8 +25,8 @@ def describe_priors(fitted: TrainingRun) -> Priors | None:
         return None
     beliefs = {term.driver: _belief(fitted, column) for column, term in enumerate(fitted.problem.terms)}
     scale = "log cost" if fitted.model.logs_cost else "cost, in its standard deviations,"
-    outlooks = zip(prior._REACH[:3, 0], prior._OUTLOOKS, strict=False)
-    reaches = ", ".join(f"{reach:g} with a chance of {percent(chance)}" for reach, chance in outlooks)
+    scenarios = zip(prior._REACH[:3, 0], prior._SCENARIOS, strict=False)
+    reaches = ", ".join(f"{reach:g} with a chance of {percent(chance)}" for reach, chance in scenarios)
     overall = (
         f"The lesser drivers together move {scale} by about {reaches}. Otherwise hardly any driver matters. "
         "Errors may have heavy tails. The past programmes revise all of this, the more so as they grow in number."
