@@ -108,6 +108,11 @@ def test_a_rate_that_rises_with_quantity_is_flagged_and_one_that_does_not_is_not
     assert "rate-confounded" not in codes(costgrade.learning(varied, rate=True))
 
 
+def test_lot_costs_headed_as_unit_costs_are_doubted_though_the_prior_holds_the_slope_down():
+    assert "unusual-slope" in codes(study({"quantity": SIZES, "unit cost": WHOLE}))
+    assert "unusual-slope" not in codes(study({"quantity": SIZES, "lot cost": WHOLE}))
+
+
 def test_each_trial_sees_only_the_earlier_lots():
     first = costgrade.learning(LOTS).trials[0]
     table = pd.read_csv(LOTS)[:6]

@@ -220,7 +220,7 @@ def _least_squares(lots: Lots, recipe: CurveRecipe, knots: int, exponent: float)
     unknowns = 2 + recipe.rate
     log_average, midpoints = np.log(lots.cost / lots.quantity), recipe.log_midpoints(lots, exponent)
     design = np.column_stack([np.ones(len(lots)), midpoints, np.log(lots.rate)])[:, :unknowns]
-    if np.linalg.matrix_rank(design, 1e-8) < unknowns:
+    if recipe.rate and np.linalg.matrix_rank(design, 1e-8) < unknowns:
         raise CannotFitError(
             "rate-confounded",
             "The rate is constant, or follows the quantity exactly, so least squares cannot tell their effects apart.",

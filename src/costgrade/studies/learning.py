@@ -270,10 +270,10 @@ def _caveats(curve: Curve, past: Lots, recipe: CurveRecipe) -> Iterator[Notice]:
             f"{percent(recipe.slope)}. If similar products show another, give it with {option('slope')}."
         )
         yield Notice("slope-from-prior", message)
-    if not _USUAL_SLOPES[0] <= round(curve.slope, 6) <= _USUAL_SLOPES[1]:
+    for slope in [each for each in (curve.slope, _own_slope(past, recipe)) if _is_unusual(each)][:1]:
         message = (
-            f"A slope of {percent(curve.slope)} is unusual. Check whether the costs are per unit or per lot, whether "
-            "they hold inflation or non-recurring work, and whether the design changed."
+            f"The lots show a slope of {percent(slope)}, which is unusual. Check whether the costs are per unit or per "
+            "lot, whether they hold inflation or non-recurring work, and whether the design changed."
         )
         yield Notice("unusual-slope", message)
     if recipe.rate and _confounded(past):
@@ -282,6 +282,18 @@ def _caveats(curve: Curve, past: Lots, recipe: CurveRecipe) -> Iterator[Notice]:
             "apart. Rely on neither slope alone, nor on an estimate at a very different rate."
         )
         yield Notice("rate-confounded", message)
+
+
+def _is_unusual(slope: float) -> bool:
+    return not _USUAL_SLOPES[0] <= round(slope, 6) <= _USUAL_SLOPES[1]
+
+
+def _own_slope(past: Lots, recipe: CurveRecipe) -> float:
+    """With no prior, which would hide a wrong header. Lots that span less than a doubling show none of their own."""
+    if np.ptp(past.position) < math.log(2):
+        return USUAL_SLOPE
+    midpoints = recipe.log_midpoints(past, math.log2(recipe.slope))
+    return float(2 ** np.polyfit(midpoints, np.log(past.cost / past.quantity), 1)[0])
 
 
 def _confounded(past: Lots) -> bool:
