@@ -1,7 +1,7 @@
 """Fit a learning curve to a run's lots, validate it, and estimate the lots that have no cost."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any
 
@@ -10,10 +10,8 @@ import numpy as np
 
 from costgrade.core.arrays import Bools, Floats
 from costgrade.core.errors import CostgradeError
-from costgrade.core.notices import Notice
 from costgrade.core.options import option
 from costgrade.core.progress import Progress
-from costgrade.core.text import number, percent, pluralise
 from costgrade.cost.forecast import DEFAULT_LEVEL, check_level
 from costgrade.io.curves import encode_curve
 from costgrade.io.files import FilePath, InputFile, check_outputs, write_files
@@ -37,14 +35,12 @@ from costgrade.programme.learning_fit import (
     curve_of,
 )
 from costgrade.studies.fit_request import CostPer, Index, IndexSheet, Year
+from costgrade.studies.learning_notices import curve_caveats, lot_notices
 from costgrade.studies.own_words import Notes, OwnWords, Title
 from costgrade.studies.request import Level, Option, Request, Sheet, documents, table_option
 from costgrade.studies.result import Result
 
 MOST_EARLIER_LOTS = 100
-_USUAL_SLOPES = (0.7, 1.0)
-_CONFOUNDED = 0.9
-_FAR = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -195,7 +191,7 @@ class LearningRequest(Request[LearningResult], frozen=True, kw_only=True):
         posterior, estimates, total = estimate_lots(past, wanted, recipe, self.level)
         trials = validate_curve(past, recipe, self.level)
         curve = curve_of(posterior, past, recipe)
-        caveats = list(_caveats(curve, past, recipe))
+        caveats = list(curve_caveats(curve, past, recipe))
         return LearningResult(
             table=table,
             recipe=recipe,
@@ -213,7 +209,7 @@ class LearningRequest(Request[LearningResult], frozen=True, kw_only=True):
             total=total,
             trials=trials,
             own_words=OwnWords(self.title, self.notes),
-            notices=(*caveats, *_about_lots(table.lots, past), *table.notices),
+            notices=(*caveats, *lot_notices(table.lots, past), *table.notices),
             inputs=table.inputs,
         )
 
@@ -249,73 +245,3 @@ def learning(lots: Source, **options: Any) -> LearningResult:
         (0.87, ('Lot 7', 'Lot 8', 'Lot 9'))
     """
     return LearningRequest.of(lots=lots, **options).run()
-
-
-def _caveats(curve: Curve, past: Lots, recipe: CurveRecipe) -> Iterator[Notice]:
-    """Warnings that travel with a saved curve."""
-    bayes = option("method", "bayes")
-    if curve.df == 0:
-        yield Notice(
-            "no-range", f"The curve passes through all its lots, so it has no range. {bayes} gives one."
-        )
-    elif curve.df:
-        message = (
-            "The textbook range takes each lot's departure from the curve as independent. In real runs departures "
-            f"persist, so it is usually too narrow. {bayes} allows for that."
-        )
-        yield Notice("textbook-range", message)
-    elif len(past) < 3:
-        message = (
-            f"With the cost of only {pluralise(len(past), 'lot')}, the slope rests largely on the prior of "
-            f"{percent(recipe.slope)}. If similar products show another, give it with {option('slope')}."
-        )
-        yield Notice("slope-from-prior", message)
-    for slope in [each for each in (curve.slope, _own_slope(past, recipe)) if _is_unusual(each)][:1]:
-        message = (
-            f"The lots show a slope of {percent(slope)}, which is unusual. Check whether the costs are per unit or per "
-            "lot, whether they hold inflation or non-recurring work, and whether the design changed."
-        )
-        yield Notice("unusual-slope", message)
-    if recipe.rate and _confounded(past):
-        message = (
-            "In these lots the rate hardly varies, or moves with the quantity built, so their effects cannot be told "
-            "apart. Rely on neither slope alone, nor on an estimate at a very different rate."
-        )
-        yield Notice("rate-confounded", message)
-
-
-def _is_unusual(slope: float) -> bool:
-    return not _USUAL_SLOPES[0] <= round(slope, 6) <= _USUAL_SLOPES[1]
-
-
-def _own_slope(past: Lots, recipe: CurveRecipe) -> float:
-    """With no prior, which would hide a wrong header. Lots that span less than a doubling show none of their own."""
-    if np.ptp(past.position) < math.log(2):
-        return USUAL_SLOPE
-    midpoints = recipe.log_midpoints(past, math.log2(recipe.slope))
-    return float(2 ** np.polyfit(midpoints, np.log(past.cost / past.quantity), 1)[0])
-
-
-def _confounded(past: Lots) -> bool:
-    rates = np.log(past.rate)
-    return bool(
-        len(past) < 4 or rates.std() < 0.05 or abs(np.corrcoef(rates, past.position)[0, 1]) > _CONFOUNDED
-    )
-
-
-def _about_lots(lots: Lots, past: Lots) -> Iterator[Notice]:
-    if (reach := lots.last[-1] / past.last[-1]) > _FAR:
-        message = (
-            f"The estimates reach {number(reach, 2)} times as many units as have been costed. Learning often slows "
-            "in a long run."
-        )
-        yield Notice("extrapolation", message)
-    if earlier := int(np.sum(np.isnan(lots.cost) & (lots.first < past.first[-1]))):
-        message = (
-            f"The total includes {pluralise(earlier, 'lot')} from before the latest one with a cost. To leave such "
-            f"a lot out, use {option('exclude')}."
-        )
-        yield Notice("earlier-lots-estimated", message, "note")
-    if missing := int(lots.last[-1] - lots.first[0] + 1 - lots.quantity.sum()):
-        message = f"The lots skip {pluralise(missing, 'unit')}. They count towards learning, and are not in the total."
-        yield Notice("units-skipped", message, "note")
