@@ -60,7 +60,7 @@ def add_scatter(
     sheet: Sheet, top: int, title: str, x: ChartAxis, y: ChartAxis, series: Sequence[Series]
 ) -> None:
     """At the left of the sheet, over the `ROWS_COVERED` rows from `top`."""
-    chart = sheet.book._workbook.add_chart({"type": "scatter"})
+    chart = sheet.book.chart("scatter")
     for each in (each for each in series if each.rows):
         cells = [[sheet.name, each.rows[0], column, each.rows[-1], column] for column in (each.x, each.y)]
         names = [{"value": _literal(shorten(label, 110))} for label in each.labels]
