@@ -7,7 +7,7 @@ import pytest
 
 import costgrade
 from costgrade.io.files import InputFile
-from tests.samples import DATA, UAV, codes, message
+from tests.samples import DATA, UAV, codes, message, programmes
 
 PLANS = DATA / "plans"
 
@@ -144,6 +144,20 @@ def test_drivers_may_be_in_a_cell_or_in_columns_and_a_stray_column_is_named():
     assert "unknown-column" not in codes(results[1])
 
 
+def test_a_slip_that_would_take_an_element_out_of_its_group_is_mended_or_named():
+    rows = [
+        ["A", "Production", 1],
+        ["B", "Production.", 2],
+        ["C", "Prodution", 4],
+        ["D", None, 8],
+        [],
+        ["Our notes"],
+    ]
+    result = costgrade.roll_up(workbook(Elements=[["name", "group", "cost"], *rows]), draws=1000)
+    assert [each.likely for each in result.groups] == [3, 4]
+    assert {"similar-groups", "no-group", "text-row"} <= codes(result)
+
+
 ONE = [["name", "cost"], ["A", 1]]
 
 
@@ -193,9 +207,18 @@ ONE = [["name", "cost"], ["A", 1]]
             },
             "cell D2.*2028 is not in the index",
         ),
+        ({"Elements": [*ONE, ["B"], ["C", 2]]}, "cell A3: 'B' has no cost"),
         ({"Sheet1": ONE}, "needs a sheet called Elements"),
     ],
 )
 def test_bad_input_names_its_cell(sheets, said):
     with pytest.raises(costgrade.CostgradeError, match=said):
         costgrade.roll_up(workbook(**sheets))
+
+
+def test_the_manuals_plan_runs():
+    page = (DATA.parent.parent / "docs" / "plans.md").read_text(encoding="utf-8")
+    plan = InputFile("plan.toml", page.partition("```toml")[2].partition("```")[0].encode())
+    past = programmes(category=True)[["mass", "engine", "cost"]].rename(columns={"mass": "mass_kg"})
+    result = costgrade.roll_up(plan, files={"airframes.xlsx": past}, draws=1000)
+    assert [each.year for each in result.years] == list(range(2027, 2033))

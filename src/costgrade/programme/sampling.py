@@ -48,7 +48,7 @@ class Sampler:
         return np.asarray(ndtri(self.shares))
 
     def stream(self, *name: str) -> np.random.Generator:
-        digest = hashlib.sha256(ascii(name).encode()).digest()
+        digest = hashlib.sha256(ascii([part.split() for part in name]).encode()).digest()
         return np.random.Generator(np.random.SFC64([self.seed, int.from_bytes(digest[:16])]))
 
     def normals(self, *name: str) -> Scores:

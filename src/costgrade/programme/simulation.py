@@ -108,7 +108,7 @@ class _Simulation:
         # A model's stream is named after an element, so that a refitted model meets the same draws.
         self.first_user = {
             part.identity: name
-            for name in sorted(names, reverse=True)
+            for name in sorted(names, key=str.split, reverse=True)
             for part in programme.elements[name].fitted
         }
         self._model: tuple[str, ModelError] | None = None

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from costgrade.core.text import number, percent, pluralise
+from costgrade.programme.elements import Modelled
 from costgrade.render.blocks import Block, Exhibit, Fact, Figure, Headline, LiveBudget, Section, View
 from costgrade.studies.risk import RiskResult
 from costgrade.views import plan_tables as tables
@@ -105,6 +106,10 @@ def _blocks(result: RiskResult) -> Iterator[Block]:
     if result.correlations:
         yield shown(tables.correlations_table(result))
     yield from basis_blocks(result)
+    models = (part for each in result.programme.elements.values() for part in each.fitted)
+    if any(isinstance(part, Modelled) and part.model.holds_rows for part in models):
+        note = "A model here is made of past programmes, whose costs and drivers can be read from its sheet."
+        yield Exhibit("confidential", "Confidential", note=note, media=("workbook",))
     yield LiveBudget(
         result.programme,
         result.money,

@@ -150,3 +150,11 @@ def test_money_that_slips_off_the_sheet_is_not_lost_in_silence(recalculated):
     book = recalculated["too late"]
     assert book["Years"]["A3"].value == OUTSIDE
     assert next(row[2] for row in book["Budget"].iter_rows(values_only=True) if row[0] == "Total") == "#N/A"
+
+
+def test_a_workbook_that_holds_past_programmes_says_so():
+    element = {"name": "A", "model": costgrade.fit(programmes(), method="analogy"), "drivers": {"mass": 500}}
+    result = costgrade.roll_up({"element": [element]}, draws=1000)
+    book = openpyxl.load_workbook(io.BytesIO(render_workbook(result)), data_only=True)
+    assert "Confidential" in [cell.value for cell in book["About"]["A"]]
+    assert book["Budget"]["B6"].value == pytest.approx(result.total.likely)

@@ -113,7 +113,7 @@ def money_of(at: Value) -> Money:
 
 
 def group_path(at: Value) -> str:
-    parts = [part.strip() for part in at.text().split("/") if part.strip()]
+    parts = [part for each in at.text().split("/") if (part := each.strip().rstrip(".:").strip())]
     if len(parts) > MOST_DEPTH:
         raise at.refusal(f"it is more than {MOST_DEPTH} levels deep", code="too-large")
     return "/".join(parts)
@@ -121,10 +121,12 @@ def group_path(at: Value) -> str:
 
 def _check_keys(at: Value) -> None:
     sources = [name for name in SOURCES if at[name]]
+    if at["of"] and not list(at["of"].items()):
+        raise at["of"].refusal("it names nothing", "Name the groups or elements.")
     if len(sources) > 1 or not (sources or at["curve"] or at["of"]):
         found = f"it has both {listing(sources)}" if sources else "it has no cost"
         raise at.refusal(found, "Give it either a cost, a factor, or a model or a table with its drivers.")
-    for name in (name for name in at.names() if at[name]):
+    for name in (name for name in at.names() if at[name].raw not in (None, {})):
         here = at[name].called(at.label)
         if name in _NEEDS and not any(at[other] for other in _NEEDS[name]):
             raise here.refusal(

@@ -1,6 +1,5 @@
 """A plan's settings, inputs and pairs, checked."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -13,7 +12,7 @@ from costgrade.programme.uncertain import Uncertain
 
 DEFAULT_CORRELATION = 0.3
 DEFAULT_CONFIDENCE = 0.8
-MOST_ELEMENTS, MOST_INPUTS, MOST_PAIRS = 500, 200, 5000
+MOST_ELEMENTS, MOST_INPUTS, MOST_PAIRS = 500, 200, 25_000
 
 SETTINGS = (
     *("title", "notes", "unit", "base_year", "confidence", "correlation"),
@@ -65,11 +64,13 @@ def read_plan(document: Document) -> Plan:
     given = {name: top["inputs"][name].called(f"Input '{name}'") for name in top["inputs"].names()}
     inputs = {name: each.uncertain("notes") for name, each in given.items()}
     elements = [read_element(each, position, inputs) for position, each in enumerate(listed["element"], 1)]
-    seen: Counter[str] = Counter()
+    seen = set()
     for element in elements:
-        seen[key(element.name)] += 1
-        if seen[key(element.name)] > 1:
+        # Case tells two names apart, except in a workbook, where names are retyped from sheet to sheet.
+        spelling = key(element.name) if document.sheets else " ".join(element.name.split())
+        if spelling in seen:
             raise element.at["name"].called(element.at.label).refusal("the name is used twice", "Rename one.")
+        seen.add(spelling)
     return Plan(
         title=top["title"].text() or None,
         notes="\n".join(each.text() for each in top["notes"].items()),

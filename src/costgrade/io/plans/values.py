@@ -19,7 +19,7 @@ T = TypeVar("T", bound=str)
 
 POINTS = ("low", "likely", "high")
 FIRST_YEAR, LAST_YEAR = 1900, 2200
-_YEAR = re.compile(r"(?:[FBC]Y[ '’-]*(\d\d)|(?:[FBC]Y[ -]*)?(\d{4}))", re.IGNORECASE)
+_YEAR = re.compile(r"(?:[FBC]Y[ '’-]*(\d\d)|(?:[FBC]Y[ -]*)?(\d[,.\s]?\d{3}))", re.IGNORECASE)
 _SHARES_TOLERANCE = 0.00101  # thirds, written as 0.333
 
 
@@ -37,7 +37,7 @@ class Document:
 def year_in(text: str) -> int | None:
     """2027 from '2027', 'FY27' or 'FY 2027'."""
     found = _YEAR.fullmatch(text)
-    return full_year(int(found[1] or found[2])) if found else None
+    return full_year(int(re.sub(r"\D", "", found[0]))) if found else None
 
 
 @dataclass(slots=True)
@@ -190,4 +190,4 @@ class Value:
 
 def suggestion(given: str, known: Collection[str]) -> str:
     close = get_close_matches(given, list(known), 1, 0.7)
-    return f"Did you mean '{close[0]}'?" if close else f"There are {listing(known, 30)}."
+    return f"Did you mean '{close[0]}'?" if close else f"There are {listing(known, 30) or 'none'}."

@@ -1,8 +1,7 @@
 """A plan as a workbook: the sheets Elements, Inputs, Drivers, Lots, Pairs and Settings."""
 
 import re
-from collections.abc import Iterator, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
@@ -14,10 +13,9 @@ from costgrade.io.formats.units import CURRENCY, has_scale, is_money, says_then_
 from costgrade.io.formats.workbook import Workbook
 from costgrade.io.plans.elements import KEYS
 from costgrade.io.plans.entries import SETTINGS
+from costgrade.io.plans.rows import Row, filled, required, ungrouped, without_headings
 from costgrade.io.plans.sheets import Entry, Sheet, heading_key
 from costgrade.io.plans.values import POINTS, Document, Path, suggestion, year_in
-
-Row: TypeAlias = Mapping[str, Entry]
 
 _PARTS = (*POINTS, "shape", "within", "input")
 _UNCERTAIN = ("cost", "factor", "times", "probability", "learning")
@@ -27,7 +25,6 @@ _COUNTS = ("quantity", "prior_units", "cost_of_unit", "first_unit", "last_unit")
 _FIT_LISTS = ("drivers", "ignore", "exclude", "as_given")
 _DRIVER_COLUMN = re.compile(r"drivers? ?[.:] ?(.+)", re.IGNORECASE)
 _YEAR_COLUMN = re.compile(r"[FBC]Y[ '’-]*\d\d|(?:[FBC]Y[ -]*)?\d{4}", re.IGNORECASE)
-_TOTAL = re.compile(r"(grand |sub[- ]?)?totals?:?", re.IGNORECASE)
 
 
 def read_plan_workbook(file: InputFile) -> Document:
@@ -94,26 +91,21 @@ class _Reader:
             self._put((name,), self._plain(name, entry), entry)
 
     def inputs(self, sheet: Sheet) -> None:
-        for row in self._filled(
+        for row in filled(
             sheet, sheet.rows(("name", *_PARTS[:-1], "notes", "unit"), {"input": "name", "value": "likely"})
         ):
-            path = ("inputs", self._required(row, "name").text)
+            path = ("inputs", required(row, "name").text)
             self._put(path, {}, row["name"])
             for name in row.keys() - {"name", "unit"}:
                 self._put((*path, name), self._plain(name, row[name]), row[name])
 
     def elements(self, sheet: Sheet) -> None:
         rows = list(sheet.rows(_ELEMENT_COLUMNS, {"element": "name"}, _DRIVER_COLUMN))
-        groups = {key(part) for row in rows if "group" in row for part in row["group"].text.split("/")}
-        rows = [
-            row
-            for row in rows
-            if len(row) > 1 or not ("group" in row or key(next(iter(row.values())).text) in groups)
-        ]
-        rows = list(self._filled(sheet, iter(rows)))
+        self.notices += ungrouped(rows)
+        rows = list(filled(sheet, without_headings(rows)))
         known = {key(row[name].text) for row in rows for name in ("name", "group") if name in row}
         for index, row in enumerate(rows):
-            path, place = ("element", index), next(iter(row.values())).place
+            path, place = ("element", index), required(row, "name").place
             self.content["element"].append({})
             self.places[path] = Place(place.source, place.sheet, place.row)
             for name, entry in row.items():
@@ -143,21 +135,21 @@ class _Reader:
             self._put((*path, name), self._plain(name, entry), entry)
 
     def drivers(self, sheet: Sheet) -> None:
-        for row in self._filled(
+        for row in filled(
             sheet, sheet.rows(("element", "driver", "value", *_PARTS, "notes"), {"name": "element"})
         ):
-            path = (*self._element(row), "drivers", self._required(row, "driver").text)
+            path = (*self._element(row), "drivers", required(row, "driver").text)
             self._uncertain(path, row.get("value"), {part: row[part] for part in _PARTS if part in row})
 
     def lots(self, sheet: Sheet) -> None:
         """A row for each lot, or a row for each element and a column for each year."""
         columns = ("element", "year", "quantity", "first_unit", "last_unit", "lot", "notes", "total")
-        for row in self._filled(sheet, sheet.rows(columns, {"name": "element"}, _YEAR_COLUMN)):
+        for row in filled(sheet, sheet.rows(columns, {"name": "element"}, _YEAR_COLUMN)):
             path = self._element(row)
             for year in filter(_YEAR_COLUMN.fullmatch, row):
                 self._lot(path, row[year].part(year), row[year].value(), row[year])
             if units := {name: row[name].value() for name in ("first_unit", "last_unit") if name in row}:
-                self._lot(path, self._required(row, "year"), units, row[next(iter(units))])
+                self._lot(path, required(row, "year"), units, row[next(iter(units))])
                 first, last = units.get("first_unit"), units.get("last_unit")
                 if (
                     "quantity" in row
@@ -169,8 +161,8 @@ class _Reader:
                         f"Units {first:g} to {last:g} are not this many.", "Correct one."
                     )
             elif "year" in row or "quantity" in row:
-                quantity = self._required(row, "quantity")
-                self._lot(path, self._required(row, "year"), quantity.value(), quantity)
+                quantity = required(row, "quantity")
+                self._lot(path, required(row, "year"), quantity.value(), quantity)
 
     def _lot(self, path: Path, year: Entry, size: object, entry: Entry) -> None:
         if (found := year_in(year.text)) is None:
@@ -188,9 +180,9 @@ class _Reader:
         )
         known = {key(element.get("name", "")) for element in self.content["element"]}
         for index, row in enumerate(
-            self._filled(sheet, sheet.rows(("between", "with", "correlation", "notes"), also))
+            filled(sheet, sheet.rows(("between", "with", "correlation", "notes"), also))
         ):
-            between, correlation = self._required(row, "between"), self._required(row, "correlation")
+            between, correlation = required(row, "between"), required(row, "correlation")
             self.content["pair"].append({})
             self.places["pair", index] = between.place
             names = [between.text, row["with"].text] if "with" in row else _names(between, known)
@@ -267,36 +259,12 @@ class _Reader:
 
     def _element(self, row: Row) -> Path:
         entry, names = (
-            self._required(row, "element"),
+            required(row, "element"),
             [each.get("name", "") for each in self.content["element"]],
         )
         if (name := match_name(entry.text, names)) not in names:
             raise entry.refusal(f"There is no element '{name}'.", suggestion(name, names), "unknown-element")
         return "element", names.index(name)
-
-    def _filled(self, sheet: Sheet, rows: Iterator[dict[str, Entry]]) -> Iterator[dict[str, Entry]]:
-        """Without totals, and without headings and remarks, which have text in one cell alone."""
-        for row in rows:
-            first = row.get("name") or next(iter(row.values()))
-            is_total = _TOTAL.fullmatch(first.text)
-            if not is_total and (len(row) > 1 or not isinstance(first.cell, str)):
-                yield row
-                continue
-            why = "it is a total" if is_total else "nothing stands beside it"
-            where = f"Row {first.place.row} of '{sheet.grid.origin.sheet}'"
-            message = f"{where} ('{first.text[:40]}') is left out, as {why}."
-            self.notices.append(Notice("text-row", message, "note" if is_total else "warning", first.place))
-
-    def _required(self, row: Row, name: str) -> Entry:
-        if name not in row:
-            place = next(iter(row.values())).place
-            raise CostgradeError(
-                "bad-plan",
-                f"This row has no {name}.",
-                "Fill it in.",
-                Place(place.source, place.sheet, place.row),
-            )
-        return row[name]
 
 
 def _names(entry: Entry, known: set[str]) -> list[str]:

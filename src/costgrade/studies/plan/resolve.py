@@ -3,12 +3,13 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from graphlib import CycleError
 
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
 from costgrade.core.provenance import Fingerprint
-from costgrade.core.text import key, listing, match_name, number
+from costgrade.core.text import key, listing, match_name, number, words
 from costgrade.cost.dataset import Money
 from costgrade.io.files import InputFile
 from costgrade.io.plans.elements import ElementEntry, group_path
@@ -96,7 +97,12 @@ def resolve(plan: Plan, file: InputFile, files: Mapping[str, InputFile]) -> Reso
             concerns[name].append(notice)
     if money.prices:
         _check_years(plan, programme, money.prices)
-    notices += [*plan.at.document.notices, *money.notices, *_input_notices(plan, programme)]
+    notices += [
+        *plan.at.document.notices,
+        *money.notices,
+        *_input_notices(plan, programme),
+        *_similar_groups(paths),
+    ]
     return ResolvedPlan(
         plan, programme, money.money, money.prices, tuple(notices), concerns, tuple(sources.used)
     )
@@ -113,6 +119,22 @@ def _groups(plan: Plan) -> dict[str, str]:
             path = spellings.setdefault(key(path), path)
         groups[entry.name] = path
     return groups
+
+
+def _similar_groups(paths: list[str]) -> Iterator[Notice]:
+    """A slip in a group's name makes a new group, which a factor on the right one would miss."""
+    siblings: dict[str, list[str]] = {}
+    for path in paths:
+        parent, _, name = path.rpartition("/")
+        others = siblings.setdefault(parent, [])
+        for other in get_close_matches(name, others, 1, 0.85):
+            # 'Stage 1' and 'Stage 2' are meant to differ.
+            if all(len(word) > 3 and word.isalpha() for word in set(words(name)) ^ set(words(other))):
+                yield Notice(
+                    "similar-groups",
+                    f"'{other}' and '{name}' are two groups. If one is meant, spell it one way.",
+                )
+        others.append(name)
 
 
 def _base(at: Value, owner: str, groups: Mapping[str, str], paths: list[str]) -> str:
