@@ -58,6 +58,8 @@ def main() -> None:
         for case, (seconds, megabytes) in measured.items()
         if case[0] == 10_000
     )
+    seconds, megabytes = measured[(100_000,)]
+    targets["100,000 subjects in under 8 s and 400 MB"] = seconds < 8 and megabytes < 400
     targets["ten times the subjects in at most 13 times the time"] = growth <= 13
     conclude(targets)
 

@@ -1,4 +1,5 @@
 import doctest
+import inspect
 
 import numpy as np
 import pytest
@@ -10,7 +11,8 @@ from costgrade.grading.clouds import WORDS, Cloud
 
 
 def test_the_module_example_runs():
-    assert doctest.testmod(clouds)[:2] == (0, 3)
+    example = doctest.DocTestParser().get_doctest(clouds.__doc__, {}, "clouds", None, 0)
+    assert doctest.DocTestRunner().run(example)[:2] == (0, 3)
 
 
 def test_backward_recovers_what_forward_drew():
@@ -78,3 +80,22 @@ def test_the_closed_form_distance_agrees_with_paired_drops(other):
 def test_nonsense_is_refused(call):
     with pytest.raises(CostgradeError):
         call()
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        each
+        for each in vars(clouds).values()
+        if inspect.isfunction(each) and each.__module__ == clouds.__name__
+    ],
+)
+def test_a_public_function_documents_its_parameters_and_has_an_example_that_runs(function):
+    assert [
+        name for name in inspect.signature(function).parameters if f" {name}: " not in function.__doc__
+    ] == []
+    example = doctest.DocTestParser().get_doctest(
+        function.__doc__, {"clouds": clouds}, function.__name__, None, 0
+    )
+    failed, tried = doctest.DocTestRunner().run(example)
+    assert (failed, bool(tried)) == (0, True)

@@ -155,11 +155,15 @@ def _assess_cases(
             grades[case, :, column], scores[case, :, column] = found.grade, found.score
     stability = np.full(len(overall.grade), np.nan)
     if rule.pick and trials is not None:
-        picks = [rule.pick(case.evidence.transpose(2, 0, 1).copy() @ trials.T) for case in cases]
+        # A trial moves a monotone rule's support by no more than the weight that it moves.
+        most = np.abs(trials - scheme.weights).sum(axis=1).max() / 2 + 1e-9 if rule.monotone else np.inf
+        close = ~(np.min([each.margin for each in verdicts], axis=0) > most)
+        picks = [rule.pick(case.evidence[close].transpose(2, 0, 1).copy() @ trials.T) for case in cases]
         for pick, limit in zip(picks, limits, strict=False):
-            np.minimum(pick, limit.min(axis=1, keepdims=True), out=pick)
-        kept = np.all([pick == overall.grade[:, None] for pick in picks], axis=0)
-        stability = np.where(overall.grade == UNDECIDED, np.nan, kept.mean(axis=1))
+            np.minimum(pick, limit[close].min(axis=1, keepdims=True), out=pick)
+        stability[:] = 1
+        stability[close] = np.all([pick == overall.grade[close, None] for pick in picks], axis=0).mean(axis=1)
+        stability[overall.grade == UNDECIDED] = np.nan
     return Assessment(overall, verdicts[0], _standing(grades, scores), stability)
 
 

@@ -17,7 +17,7 @@ from costgrade.grading.ordinal import OrdinalParameters
 from costgrade.grading.scheme import Scheme
 
 FREEDOM = 0.5
-"""The priors' standard deviation: of a log weight, of a log grade width, and of a shift in grade widths."""
+"""The priors' standard deviation, given many subjects: of a log weight, a log grade width or a shift in widths."""
 _SLOPE = 8.0  # the logistic's prior slope, at which full support gives odds of 55 to 1
 _FARTHEST = 6.0
 
@@ -186,7 +186,9 @@ def learn(
     from scipy.optimize import minimize
 
     likelihood = Likelihood(scheme.ascending, values, np.sort(scheme.merit(known)), parameters, fixed)
-    spread = np.append(1.0, np.full(likelihood.size - 1, freedom))
+    # A few subjects can be fitted perfectly, so they get less freedom.
+    earned = freedom * len(values) / (len(values) + likelihood.size)
+    spread = np.append(1.0, np.full(likelihood.size - 1, earned))
 
     def posterior(scaled: Floats) -> tuple[float, Floats]:
         loss, gradient = likelihood.loss(scaled * spread)

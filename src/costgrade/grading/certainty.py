@@ -14,6 +14,9 @@ from costgrade.grading.rule import weigh
 from costgrade.grading.scheme import Scheme
 from costgrade.grading.subjects import Ratings
 
+MOST_CERTAINTIES = 200_000
+"""Up to this many in all, every subject's are listed."""
+
 
 @dataclass(frozen=True, eq=False)
 class Certainty:
@@ -45,19 +48,34 @@ class Certainty:
 
     def table(self, row: int) -> tuple[Floats, Floats]:
         """Certainty (indicators, grades) just as the rule finds it, and the weighted sum."""
-        ratings = self.ratings and self.ratings.of(row, row + 1)
-        evidence = evidence_of(
-            self.scheme.ascending, self._filled(row), ratings, max_certainty.RULE, self.shape, self.seed
+        if self.is_small and not (self.shape.drops or self.shape.peak):
+            tables, sums = self._everyone
+            return tables[row].copy(), sums[row].copy()
+        tables, sums = self._tables(row, row + 1)
+        return tables[0], sums[0]
+
+    @property
+    def is_small(self) -> bool:
+        return self.values.size * len(self.scheme.grades) <= MOST_CERTAINTIES
+
+    @cached_property
+    def _everyone(self) -> tuple[Floats, Floats]:
+        return self._tables(0, len(self.values))
+
+    def _tables(self, start: int, stop: int) -> tuple[Floats, Floats]:
+        values, ratings = self.values[start:stop], self.ratings and self.ratings.of(start, stop)
+        found = evidence_of(
+            self.scheme.ascending, self._filled(values), ratings, max_certainty.RULE, self.shape, self.seed
         )
-        found = self._as_written(evidence[0], row)
-        return found, weigh(found[None], self.scheme.weights)[0]
+        found = self._as_written(found, values)
+        return found, weigh(found, self.scheme.weights)
 
     def drops(self, row: int, drops: int) -> Floats:
         """Certainty drop by drop: (indicators, grades, drops). With raters, it is that of their mean score."""
-        (offset,), (ratio,) = max_certainty.offsets(self.scheme.ascending, self._filled(row), self.shape)
-        return self._as_written(
-            np.array(list(max_certainty.certainty_drops(offset, ratio, drops, self.seed))), row
-        )
+        values = self.values[[row]]
+        (offset,), (ratio,) = max_certainty.offsets(self.scheme.ascending, self._filled(values), self.shape)
+        drawn = np.array([list(max_certainty.certainty_drops(offset, ratio, drops, self.seed))])
+        return np.asarray(self._as_written(drawn, values)[0])
 
     def rated_clouds(self, row: int) -> dict[int, Cloud]:
         """The backward cloud of each indicator that two or more raters scored."""
@@ -79,9 +97,9 @@ class Certainty:
     def _stand_ins(self) -> Floats:
         return stand_ins(self.scheme.ascending, 1)
 
-    def _filled(self, row: int) -> Floats:
-        return np.where(np.isnan(self.values[[row]]), self._stand_ins, self.values[[row]])
+    def _filled(self, values: Floats) -> Floats:
+        return np.where(np.isnan(values), self._stand_ins, values)
 
-    def _as_written(self, found: Floats, row: int) -> Floats:
-        found[np.isnan(self.values[row])] = np.nan
-        return found[:, ::-1] if self.scheme.best_first else found
+    def _as_written(self, found: Floats, values: Floats) -> Floats:
+        found[np.isnan(values)] = np.nan
+        return found[:, :, ::-1] if self.scheme.best_first else found

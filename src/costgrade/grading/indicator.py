@@ -157,4 +157,6 @@ class Indicator:
         """The least value in each grade after the first, with signs that make them rise."""
         cuts, sides = self._sign * np.array(self.cuts, dtype=float), np.array(self.sides or UNSAID)
         earlier = (sides == EARLIER) | ((sides == UNSAID) & self.best_first)
-        return np.asarray(np.maximum.accumulate(np.where(earlier, np.nextafter(cuts, np.inf), cuts)), float)
+        least: Floats = np.where(earlier, np.nextafter(cuts, np.inf), cuts)
+        # Where equal cuts contradict each other, the worse grade holds the value.
+        return np.minimum.accumulate(least[::-1])[::-1] if self.best_first else np.maximum.accumulate(least)

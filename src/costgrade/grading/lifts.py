@@ -55,10 +55,13 @@ def find_lifts(
     lacking = np.broadcast_to(0.5 - support[:, None], reach.shape)
     needed = reach + np.divide(lacking, scheme.weights, out=np.sign(lacking), where=scheme.weights > 0)
     needed = np.where(blocking, np.maximum(needed, 0.5), needed)
-    at_best = quadrature.share_below(np.arange(grades, 0.0, -1), *blur)[following, None]
+    # A word stands for the middle of its grade, and nothing between or beyond can be said.
+    in_words = np.array([each.in_words for each in scheme.indicators])
+    at_best = quadrature.share_below(grades - following[:, None] - 0.5 * in_words, *blur)
     enough = short & (needed <= at_best) & (blocking.sum(axis=1, keepdims=True) == blocking)
     alone = np.full(values.shape, np.nan)
     alone[enough] = following[np.nonzero(enough)[0]] + 0.5 + quadrature.offset_below(needed[enough], *blur)
+    alone[:, in_words] = np.ceil(alone[:, in_words] - 1e-12)
 
     gain = added + (blocking & short)
     chosen = _fewest(gain, added, MAJORITY - support, blocking.sum(axis=1))

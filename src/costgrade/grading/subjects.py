@@ -54,7 +54,7 @@ class Ratings:
 class Subjects:
     """`values` is (subjects, indicators), NaN where missing.
 
-    From a file, `rows` holds each subject's place and `columns` each indicator's header cell. With `ratings`,
+    From a file, `rows` holds each subject's row number and `columns` each indicator's header cell. With `ratings`,
     the values are their means. `known` is (subjects, 2): the first and last grade that each is known to have, or -1.
     `worded` names the indicators for which some cell gave a grade's name.
     """
@@ -63,7 +63,7 @@ class Subjects:
     indicators: tuple[str, ...]
     values: Floats
     origin: Origin = field(default_factory=Origin)
-    rows: tuple[Place, ...] = ()
+    rows: Ints | None = None
     columns: Mapping[str, Place] = field(default_factory=dict)
     ratings: Ratings | None = None
     known: Ints | None = None
@@ -87,10 +87,10 @@ class Subjects:
         return self.names.index(subject)
 
     def place(self, row: int, indicator: str) -> Place | None:
-        if not self.rows or indicator not in self.columns:
+        if self.rows is None or indicator not in self.columns:
             return None
         header = self.columns[indicator]
-        return Place(header.source, header.sheet, self.rows[row].row, header.column)
+        return Place(header.source, header.sheet, int(self.rows[row]), header.column)
 
     def values_for(self, scheme: Scheme) -> Floats:
         """The values in the scheme's order. An indicator that the subjects lack is missing throughout."""

@@ -27,7 +27,6 @@ from costgrade.io.meaning.subjects import (
     indicator_headers,
     naming_header,
 )
-from costgrade.studies.grade_result import cuts_document
 from costgrade.studies.grading_options import (
     Best,
     NotIndicators,
@@ -43,6 +42,7 @@ from costgrade.studies.request import (
     table_option,
 )
 from costgrade.studies.result import Result
+from costgrade.studies.scheme_documents import cuts_document
 
 DEFAULT_GRADES = 5
 METHODS = ("counts", "means")

@@ -23,7 +23,6 @@ from costgrade.grading.subjects import Subjects
 from costgrade.io.files import InputFile
 from costgrade.io.layout.reader import Source
 from costgrade.io.meaning.subjects import read_subjects
-from costgrade.studies.grade_result import cuts_document, weights_document
 from costgrade.studies.grading_options import (
     Best,
     KnownColumn,
@@ -35,6 +34,7 @@ from costgrade.studies.grading_options import (
 )
 from costgrade.studies.request import Option, Request, Seed, Sheet, documents, table_option
 from costgrade.studies.result import Result
+from costgrade.studies.scheme_documents import cuts_document, weights_document
 
 FOLDS = 10
 FEWEST_KNOWN = 5

@@ -19,7 +19,6 @@ from costgrade.grading.assess import Assessment, missing_values
 from costgrade.grading.certainty import Certainty
 from costgrade.grading.clouds import DROPS, Drops
 from costgrade.grading.explanation import Explanation, FarIndicator, GroupGrade, Lift
-from costgrade.grading.indicator import Indicator
 from costgrade.grading.lifts import Lifts, find_lifts
 from costgrade.grading.max_certainty import CertaintyParameters, GradeCloud
 from costgrade.grading.ordinal import OrdinalParameters
@@ -28,9 +27,8 @@ from costgrade.grading.rule import UNDECIDED
 from costgrade.grading.scheme import Scheme
 from costgrade.grading.subjects import Ratings, Subjects
 from costgrade.studies.result import Result
+from costgrade.studies.scheme_documents import weights_document
 
-MOST_CERTAINTIES = 200_000
-"""Past this many in all, certainties are listed only for the subjects to be explained."""
 _LIFTS_AT_ONCE = 256
 
 
@@ -68,8 +66,9 @@ class GradeResult(Result):
     def ranks(self) -> tuple[int | None, ...]:
         """1 for the best, by grade and then by score. Equals share a rank, and a subject with no grade has none."""
         grade = self.scheme.merit(self.assessment.overall.grade)
-        score = self.assessment.verdicts.score * (-1 if self.scheme.best_first else 1)
-        worth = (grade * (len(self.scheme.grades) + 1) + np.nan_to_num(score)).round(9)
+        score, span = self.assessment.verdicts.score, len(self.scheme.grades) + 1
+        score = span - score if self.scheme.best_first else score
+        worth = (grade * span + np.nan_to_num(score)).round(9)
         graded = np.sort(worth[grade != UNDECIDED])
         places = 1 + len(graded) - np.searchsorted(graded, worth, side="right")
         return tuple(place or None for place in np.where(grade == UNDECIDED, 0, places).tolist())
@@ -111,12 +110,11 @@ class GradeResult(Result):
     @property
     def certainty_rows(self) -> Sequence[int]:
         """The subjects whose certainties are listed."""
-        few = self.values.size * len(self.scheme.grades) <= MOST_CERTAINTIES
-        return range(len(self.values)) if few else self.to_explain
+        return range(len(self.values)) if self.certainty.is_small else self.to_explain
 
     def certainties(self, subject: int | str) -> tuple[Floats, Floats]:
         """A subject's certainty (indicators, grades), and its weighted sum D_k. Both are NaN for a missing value."""
-        return self.certainty.table(self.subjects.find(subject))
+        return self.certainty.table(self.subjects.find(subject) % len(self.values))
 
     def label(self, subject: int | str, rule: str | None = None) -> str:
         """A grade in words: 'III', 'II to IV', 'tie: III and IV' or 'undecided'."""
@@ -303,36 +301,6 @@ class GradeResult(Result):
             Lift(indicators[j].name, values[j], names[own[j]], _known(alone[j]), _known(together[j]))
             for j in lifts.ranked(place).tolist()
         ]
-
-
-def cuts_document(indicator: Indicator) -> dict[str, object]:
-    """An indicator's bounds, for JSON."""
-    bounds = {
-        "rising": indicator.rising,
-        "start": indicator.start,
-        "cuts": indicator.cuts,
-        "end": indicator.end,
-    }
-    return {
-        "indicator": indicator.name,
-        **bounds,
-        **({"upper": cuts_document(indicator.upper)} if indicator.upper else {}),
-    }
-
-
-def weights_document(scheme: Scheme) -> list[dict[str, object]]:
-    """Every node's weight among its siblings and overall, for JSON."""
-    return [
-        {
-            "path": node.key,
-            "kind": "group" if node.is_group else "indicator",
-            "local": local,
-            "overall": overall,
-        }
-        for node, local, overall in zip(
-            scheme.nodes, scheme.local_weights, scheme.overall_weights, strict=True
-        )
-    ]
 
 
 def _known(value: float) -> float | None:

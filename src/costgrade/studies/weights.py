@@ -22,10 +22,10 @@ from costgrade.io.meaning.pairwise import read_pairwise
 from costgrade.io.meaning.panel import read_panel
 from costgrade.io.meaning.subjects import read_subjects
 from costgrade.studies import weight_sources as sources
-from costgrade.studies.grade_result import weights_document
 from costgrade.studies.grading_options import Best, NotIndicators, SchemeInput, SchemeSheet, open_scheme
 from costgrade.studies.request import Option, Request, Sheet, documents, table_option
 from costgrade.studies.result import Result
+from costgrade.studies.scheme_documents import weights_document
 from costgrade.studies.weight_sources import Combination
 
 OBJECTIVES, COMBINATIONS = ("entropy", "critic"), ("product", "game")

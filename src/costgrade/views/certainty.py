@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+import numpy as np
+
 from costgrade.grading import max_certainty
 from costgrade.render.blocks import Block, Column, DataSheet, Exhibit, Figure, Section, Value, from_columns
 from costgrade.studies.grade_result import GradeResult
@@ -10,6 +12,7 @@ from costgrade.views.charts import certainty, clouds, grades
 from costgrade.views.charts.bars import left_out
 
 _BRIEF = 12  # indicators, up to which the terminal shows the rule's own tables unasked
+_MOST_RATED = 1000
 
 
 def certainty_sheet(result: GradeResult) -> DataSheet:
@@ -34,7 +37,7 @@ def cloud_blocks(result: GradeResult, explained: Sequence[int], drawn: Sequence[
         yield Section("Raters")
         for row in drawn:
             yield Figure(f"overall-cloud-{row + 1}", partial(clouds.overall_cloud, result, row))
-        yield _raters(result, explained or result.certainty_rows)
+        yield _raters(result, explained or result.certainty_rows[:_MOST_RATED])
     yield Section(
         "Certainty",
         "A value near a cut belongs partly to the grade on each side. These show how far, for each indicator. "
@@ -42,9 +45,11 @@ def cloud_blocks(result: GradeResult, explained: Sequence[int], drawn: Sequence[
     )
     columns = [Column(name, "decimal") for name in scheme.grade_names]
     if result.certainty_rows:
-        listed = result.certainty_rows
+        known = np.where(result.missing.any(axis=1, keepdims=True), np.nan, 1)
+        support = result.assessment.verdicts.support * known
         rows: list[list[Value]] = [
-            [result.subjects.names[row], *result.certainties(row)[1].tolist()] for row in listed
+            [result.subjects.names[row], *(support[row] if own else result.certainties(row)[1]).tolist()]
+            for row in result.certainty_rows
         ]
         note = f"D is the weighted sum of the indicators' certainties. {certainty.whose_rule(result)}"
         many = not own or len(rows) > 40
@@ -116,6 +121,8 @@ def _raters(result: GradeResult, subjects: Sequence[int]) -> Exhibit:
         "The raters' scores as clouds",
         [Column("Subject"), Column("Indicator"), *(Column(name, "number") for name in ("Ex", "En", "He"))],
         rows,
-        "Ex is the mean score, and En shows how far the raters differ. He is 0 where they are too few to show it.",
+        "Ex is the mean score, and En shows how far the raters differ. He is 0 where they are too few to show it."
+        + f" It lists {len(subjects):,} of {len(result.subjects):,} subjects."
+        * (len(subjects) < len(result.subjects)),
         len(rows) > 40,
     )

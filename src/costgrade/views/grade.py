@@ -48,7 +48,7 @@ def view(result: GradeResult) -> View:
     if len(explained) < count:
         summary.insert(0, _tally(result))
     if result.agreement:
-        summary.insert(0, f"The known grades are matched for {agreement_words(result.agreement)}.")
+        summary.insert(0, f"Against the known grades, the rule grades {agreement_words(result.agreement)}.")
     if scheme.best is None:
         first, *_, last = scheme.grade_names
         summary.append(
@@ -260,15 +260,13 @@ def _profile(result: GradeResult, explained: Sequence[Explanation]) -> Iterator[
     if groups and len(explained) < len(result.subjects):
         top = [column for column, group in enumerate(groups) if len(group.path) == 1]
         profile, named = result.assessment.profile, (*names, None)
-        bounds = np.stack([profile.lowest[:, top], profile.highest[:, top]], axis=2).tolist()
+        spans = np.array([[_span(lowest, highest) for highest in named] for lowest in named], dtype=object)
+        labels = (spans[profile.lowest[:, column], profile.highest[:, column]] for column in top)
         yield Exhibit(
             "capabilities",
             "Grades by capability",
             [Column("Subject"), *(Column(groups[column].name) for column in top)],
-            [
-                [name, *(_span(named[lowest], named[highest]) for lowest, highest in row)]
-                for name, row in zip(result.subjects.names, bounds, strict=True)
-            ],
+            list(zip(result.subjects.names, *labels, strict=True)),
             detail=len(result.subjects) > MOST_LISTED,
         )
 
@@ -294,7 +292,10 @@ def _values(result: GradeResult, explained: Iterable[int]) -> Iterator[Exhibit]:
     rows = []
     for values, indicator in zip(result.values[chosen].T, result.scheme.indicators, strict=True):
         pairs = zip(values, indicator.own_grade(values), strict=True)
-        shown = ("missing" if own < 0 else f"{number(value, 10)} ({names[own]})" for value, own in pairs)
+        shown = (
+            "missing" if own < 0 else f"{number(value, 4 if result.ratings else 10)} ({names[own]})"
+            for value, own in pairs
+        )
         rows.append([indicator.name, indicator.unit, *shown])
     columns = [Column("Indicator"), Column("Unit"), *(Column(result.subjects.names[row]) for row in chosen)]
     yield Exhibit("values", "Values and their own grades", columns, rows, detail=True)

@@ -4,10 +4,20 @@ from collections.abc import Iterator
 
 from costgrade.core.text import listing, percent, pluralise
 from costgrade.grading.explanation import Explanation
+from costgrade.grading.indicator import Indicator
 from costgrade.render.blocks import Column, Exhibit, Value
 from costgrade.studies.grade_result import GradeResult
 
 _LIFTS_SHOWN = 5
+_EXACT = Column("", "exact")
+
+
+def shown_target(result: GradeResult, indicator: Indicator, value: float | None) -> Value:
+    if value is None:
+        return None
+    return (
+        result.scheme.grade_names[round(value) - 1] if indicator.in_words else indicator.round_better(value)
+    )
 
 
 def sentence(result: GradeResult, row: int, each: Explanation) -> str:
@@ -28,8 +38,8 @@ def sentence(result: GradeResult, row: int, each: Explanation) -> str:
     together = [lift.indicator for lift in each.held_back_by if lift.together is not None]
     reach, improving = ("reach", "improving") if result.scheme.best else ("be", "changing")
     if alone and alone.alone is not None:
-        target = indicators[alone.indicator].round_better(alone.alone)
-        facts.append(f"It would {reach} {each.next_grade} with {alone.indicator} at {target:.15g}.")
+        target = _EXACT.show(shown_target(result, indicators[alone.indicator], alone.alone))
+        facts.append(f"It would {reach} {each.next_grade} with {alone.indicator} at {target}.")
     elif together:
         facts.append(
             f"It would {reach} {each.next_grade} by {improving} {pluralise(len(together), 'indicator')}."
@@ -48,8 +58,13 @@ def lift_exhibits(result: GradeResult, row: int, each: Explanation) -> Iterator[
     for rank, lift in enumerate(each.held_back_by):
         indicator = indicators[lift.indicator]
         exact = [lift.alone] * alone + [lift.together] * jointly
-        targets = [None if value is None else indicator.round_better(value) for value in exact]
-        now: list[Value] = [lift.indicator, indicator.unit, lift.value, lift.own_grade]
+        targets = [shown_target(result, indicator, value) for value in exact]
+        now: list[Value] = [
+            lift.indicator,
+            indicator.unit,
+            None if indicator.in_words else lift.value,
+            lift.own_grade,
+        ]
         if rank < _LIFTS_SHOWN or any(target is not None for target in targets):
             main.append([*now, *targets])
         else:

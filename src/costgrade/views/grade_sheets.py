@@ -6,6 +6,7 @@ from functools import cache
 from costgrade.grading.explanation import Explanation
 from costgrade.render.blocks import Block, Column, DataSheet, Exhibit, Value
 from costgrade.studies.grade_result import GradeResult
+from costgrade.views.grade_advice import shown_target
 
 _GROUPS = [
     Column("Subject"),
@@ -132,5 +133,5 @@ def _indicators(result: GradeResult, explained: Sequence[Explanation]) -> Iterat
                 float(scheme.weights[column]),
                 float(result.values[row, column]),
                 named[result.own_grades[row, column]],
-                *(None if at is None else each.round_better(at) for at in lifts.get(each.name, (None, None))),
+                *(shown_target(result, each, at) for at in lifts.get(each.name, (None, None))),
             ]

@@ -112,16 +112,19 @@ def join_intervals(cells: Sequence[Sequence[Span]], best_last: bool) -> Indicato
 
     The grades grow outwards from one end of the scale. The best end is tried first, so it wins a repeated limit.
     """
-    faults = []
+    faults = {}
     for backwards in (best_last, not best_last):
         try:
             found = _grow(cells[::-1] if backwards else cells)
         except IntervalError as fault:
-            faults.append((fault.grade, not backwards, fault.problem))
+            faults[backwards] = fault
         else:
             return (found.flipped() if backwards else found).directed(False)
-    reached, forwards, problem = max(faults)
-    raise IntervalError(reached if forwards else len(cells) - 1 - reached, problem)
+    # Blame the cell that stopped the reading that got further; of two that clash, the one on the right.
+    forward, backward = faults[False], faults[True]
+    if backward.grade <= forward.grade or forward.grade + backward.grade == len(cells):
+        raise forward
+    raise IntervalError(len(cells) - 1 - backward.grade, backward.problem)
 
 
 def _grow(cells: Sequence[Sequence[Span]]) -> Indicator:

@@ -23,6 +23,7 @@ from costgrade.io.meaning.panel import node_at
 
 _ROUNDING = 0.05  # 0.13 passes for 1/8
 _LARGEST = 1000
+_WORKINGS = ("total", "sum", "weight", "weights")
 _LAYOUT = "Put the names along a matrix's first row, and the same names down its first column."
 
 
@@ -93,15 +94,22 @@ def _blocks(grid: Grid, names: set[str]) -> Iterator[tuple[str, list[SheetRow]]]
 class _Matrix:
     def __init__(self, grid: Grid, lines: Sequence[SheetRow], scheme: Scheme) -> None:
         self.grid, self.scheme, (self.header, *body) = grid, scheme, lines
+        body = [line for line in body if not self._is_working(line.filled()[0])]
         self.left = min((line.cells.index(line.filled()[0]) for line in body), default=0)
         self.columns = self._nodes(
             (self.header, column)
             for column, cell in enumerate(self.header.cells)
-            if column > self.left and cell != "" and not says_remarks(cell_text(cell))
+            if column > self.left and cell != "" and not self._is_working(cell)
         )
         self.rows = self._nodes((line, self.left) for line in body)
         self.nodes = tuple(node.key for node in scheme.nodes if node.key in self.columns)
         self._check_names()
+
+    def _is_working(self, label: Cell) -> bool:
+        """Whether a row or column holds the user's own sums or remarks."""
+        text = cell_text(label)
+        named = any(key(node.name) == key(text) for node in self.scheme.nodes)
+        return not named and (key(text) in _WORKINGS or says_remarks(text))
 
     def _error(self, cell: tuple[SheetRow, int], problem: str, remedy: str) -> CostgradeError:
         return CostgradeError("bad-matrix", problem, remedy, self.grid.place(cell[0].number, cell[1]))

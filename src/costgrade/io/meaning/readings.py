@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -138,13 +138,15 @@ def _numbers(table: Table, header: str) -> tuple[NumberColumn, dict[int, str]]:
 
 def _plain_numbers(cells: Sequence[Cell]) -> Floats | None:
     """A column of bare numbers that can be read in only one way, at a tenth of the cost of reading each cell."""
-    texts = [cell for cell in cells if isinstance(cell, str)]
-    joined = "|".join(texts) + "|"
-    if len(texts) < len(cells) or joined.count("|") != len(cells) or not _PLAIN_COLUMN.fullmatch(joined):
+    try:
+        joined = "|".join(cast(Sequence[str], cells)) + "|"
+    except TypeError:  # a workbook's cells are numbers already
+        return None
+    if joined.count("|") != len(cells) or not _PLAIN_COLUMN.fullmatch(joined):
         return None
     if "." in joined and not _PROVES_POINT.search(joined):
         return None
-    return np.array([float(text) if text else math.nan for text in texts])
+    return np.array([text or "nan" for text in joined[:-1].split("|")], dtype=float)
 
 
 def _not_a_value(

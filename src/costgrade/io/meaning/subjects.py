@@ -48,15 +48,24 @@ def read_subjects(
         None,
     )
     taken = [*expected, *filter(None, (known, rater))]
-    naming = (
-        next((header for header in table.headers if header not in (*taken, *indicators)), None)
-        if rater
-        else None
-    )
+    naming = _rated_names(table, {*taken, *indicators}) if rater else None
     subjects = subjects_in(table, scheme, expected=taken, naming=naming)
     if known:
         subjects = replace(subjects, known=read_known(table, known, scheme.grade_names))
     return _pooled(subjects, table, naming, rater) if rater and naming else subjects
+
+
+def _rated_names(table: Table, taken: Collection[str]) -> str | None:
+    """The column that says what was rated: by its header, or else the finest that has a name on several rows."""
+
+    def fitness(header: str) -> tuple[bool, bool, int]:
+        texts = table.texts(header)
+        distinct = len(set(texts) - {""})
+        return distinct < len(texts), key(header) in _SUBJECT_WORDS or says_name(header), distinct
+
+    free = [h for h in table.headers if h not in taken and not says_remarks(h) and not says_date(h)]
+    labels = [h for h in free if h == free[0] or not could_be_indicator(table, h)]
+    return max((h for h in labels if any(table.texts(h))), key=fitness, default=None)
 
 
 def _pooled(rated: Subjects, table: Table, naming: str, rater: str) -> Subjects:
@@ -87,14 +96,16 @@ def _pooled(rated: Subjects, table: Table, naming: str, rater: str) -> Subjects:
             problem = (
                 f"The rows of {list(rows)[ratings.subject[differs.argmax()]]} have different known grades."
             )
-            raise CostgradeError("bad-ratings", problem, "Give it one.", rated.rows[order[differs.argmax()]])
+            raise CostgradeError(
+                "bad-ratings", problem, "Give it one.", table.place(int(order[differs.argmax()]))
+            )
     notices = tuple(each for each in rated.origin.notices if each.code != "repeated-name")
     return replace(
         rated,
         names=tuple(rows),
         values=ratings.mean_scores(),
         origin=replace(rated.origin, notices=notices),
-        rows=tuple(rated.rows[held[0]] for held in rows.values()),
+        rows=np.array([table.row_numbers[held[0]] for held in rows.values()]),
         ratings=ratings if len(order) > len(rows) else None,
         known=known,
     )
@@ -143,11 +154,12 @@ def subjects_in(
         message = f"Left out, as not being indicators: {listing(map(repr, others))}."
         notices.append(Notice("columns-left-out", message, "note", table.place(header=others[0])))
     return Subjects(
-        names,
+        # Copies, since any text or number kept from a large table would keep all its memory in use.
+        tuple("\n".join(names).split("\n")),
         tuple(indicator.name for indicator in scheme.indicators),
         values,
         origin_of(table) + Origin(notices=tuple(notices)),
-        tuple(map(table.place, range(len(table)))),
+        np.array(table.row_numbers),
         {name: table.place(header=header) for name, header in headers.items()},
         worded=frozenset(worded),
     )

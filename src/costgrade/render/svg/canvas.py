@@ -99,7 +99,7 @@ class Canvas:
 
     def scatter(self, points: Iterable[Point], marker: Marker) -> None:
         """Many small marks of one shape."""
-        outline, width = _SMALL_OUTLINES[marker.shape], 3 if marker.shape == "circle" else 0.8
+        outline, width = _SMALL_OUTLINES[marker.shape], 3 if marker.shape == "circle" else 1
         if trace := "".join(f"M{x:.1f} {y:.1f}{outline}" for x, y in filter(_finite, points)):
             self._add(
                 "path", d=trace, fill="none", stroke=marker.colour, stroke_width=width, stroke_linecap="round"

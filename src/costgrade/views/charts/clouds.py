@@ -21,7 +21,7 @@ _SHAPES: tuple[Shape, ...] = ("circle", "cross", "triangle", "square", "plus", "
 
 def series_marker(turn: int) -> Marker:
     """Neighbours differ in both shape and colour, so that they can be told apart in print."""
-    return Marker(_SHAPES[turn % len(_SHAPES)], SERIES[turn % len(SERIES)], hollow=True)
+    return Marker(_SHAPES[turn % len(_SHAPES)], SERIES[turn % len(SERIES)], hollow=turn % len(_SHAPES) > 0)
 
 
 def grade_clouds(result: GradeResult, column: int, rows: Sequence[int]) -> Chart:
