@@ -23,7 +23,7 @@ def test_corrections_give_the_clean_files_result_and_are_listed(folder, run_json
     clean = run_json("estimate", "clean.csv")["estimates"][0]["point"]
     assert [each["point"] for each in found["estimates"]] == pytest.approx([clean, clean])
     listed = [each["message"] for each in found["notices"] if each["code"] == "corrected-cell"]
-    assert listed[1] == "slips.csv, cell C3 was corrected from '90' to '9'."
+    assert listed[1] == "slips.csv, cell C3 was corrected from '90' to '9', in the row of 'B'."
     assert len(listed) == 3
     assert '--correct C3=9 --correct "[new.csv]B2=40"' in found["provenance"]["command"]
 

@@ -7,6 +7,13 @@ EXAMPLES = {
     "scheme": "odas_illustrative_scheme.csv",
     "subjects": "odas_illustrative_uavs.csv",
     "candidates": "odas_illustrative_candidates.csv",
+    "lots": "uav_illustrative_lots.csv",
+    "plan": "uav_illustrative_plan.toml",
+    "unweighted": "odas_illustrative_scheme.csv",
+    "panel": "odas_illustrative_panel.csv",
+    "observed": "odas_illustrative_candidates.csv",
+    "start": "river_illustrative_scheme.csv",
+    "graded": "river_illustrative_sites.csv",
 }
 
 

@@ -54,7 +54,8 @@ def draw(view: WorkbenchView, work: Work, tell: Tell) -> None:
 
 def make_download(view: WorkbenchView, work: Work, name: str) -> Message:
     try:
-        view.fill(work)
+        if name not in work.screen.extras:
+            view.fill(work)
         offered = work.screen.outputs | work.screen.inputs | work.screen.extras
         return {"content": offered[name].make()} if name in offered else {"failure": "There is no such file."}
     except (EntryError, CostgradeError) as error:

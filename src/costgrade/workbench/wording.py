@@ -8,21 +8,36 @@ from costgrade.core.text import listing
 
 CONTROLS = {
     "as_given": "the ticks under “Gaps and related rows”",
-    "base_year": "“Base year”",
-    "cost": "“Cost column”",
     "drivers": "the ticks above the columns",
     "exclude": "the tick beside its row",
     "explain": "“Subject”",
-    "form": "“Form”",
     "gaps": "the tick under “Gaps and related rows”",
     "group": "“Gaps and related rows”",
     "ignore": "its tick",
     "index": "“Price index”",
     "new": "“More rows to estimate”",
     "signs": "“What you already know”",
-    "unit": "“Unit of cost”",
-    "year": "“Column of dollar years”",
 }
+
+
+_LABELS = {
+    "best": "Best grade",
+    "cost": "Cost column",
+    "edits": "A change to the plan",
+    "falling": "Smaller is better",
+    "known": "Known grades",
+    "level": "Range",
+    "pairwise": "Pairwise judgements",
+    "panel": "Experts' ratings",
+    "rater": "Column of raters",
+    "slope_sd": "Uncertainty of the slope",
+    "unit": "Unit of cost",
+    "year": "Column of dollar years",
+}
+
+
+def label_of(name: str) -> str:
+    return _LABELS.get(name, name.replace("_", " ").capitalize())
 
 
 def on_the_page(name: str, value: object) -> str:
@@ -30,7 +45,7 @@ def on_the_page(name: str, value: object) -> str:
         return "“Worksheet”"
     if isinstance(value, list):
         return f"ticking only {listing(value)}"
-    control = CONTROLS.get(name, f"“{name.replace('_', ' ').capitalize()}”")
+    control = CONTROLS.get(name, f"“{label_of(name)}”")
     return (
         control
         if value is None or name == "gaps" or isinstance(value, Mapping)

@@ -10,9 +10,11 @@ from costgrade.core.progress import Progress
 from costgrade.io.files import InputFile
 from costgrade.io.formats.numbers import DecimalMark
 from costgrade.io.formats.workbook import Workbook, is_workbook
+from costgrade.io.layout.reader import read_table
+from costgrade.io.layout.table import Table
 from costgrade.studies.result import Result
 from costgrade.workbench.corrections import with_corrections
-from costgrade.workbench.downloads import Download
+from costgrade.workbench.downloads import Download, corrected_copy
 from costgrade.workbench.form import EntryError, Form, key
 from costgrade.workbench.slots import SLOTS
 from costgrade.workbench.wording import page_message
@@ -61,6 +63,9 @@ class Work:
         self.files = _named_apart(
             {slot: with_corrections(file, slot, self.form) for slot, file in files.items()}
         )
+        self.screen.extras = {
+            f"corrected-{slot}": corrected_copy(file) for slot, file in self.files.items() if file.corrections
+        }
         self.progress = progress
         self.show_so_far: Callable[[], None] = lambda: None
         self.decimal_mark: DecimalMark | None = None  # of the table that the view has read
@@ -80,6 +85,12 @@ class Work:
         if isinstance(outcome, CostgradeError):
             raise type(outcome)(*outcome.args)
         return cast(T, outcome)
+
+    def table(self, slot: str, sheet: str | None) -> Table:
+        file, rows = self.files[slot], SLOTS[slot].rows
+        return self.remember(
+            f"cells of {slot}", (file, sheet), lambda: read_table(file, sheet=sheet, rows=rows)
+        )
 
     def sheet(self, slot: str) -> str | None:
         """The worksheet chosen in a slot's workbook, whose sheets the screen then offers."""

@@ -1,6 +1,7 @@
 """Cells corrected without changing their file, each known by a reference as Excel writes it: [FILE]SHEET!C7."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 
 from costgrade.core.errors import CostgradeError
@@ -9,7 +10,10 @@ from costgrade.core.place import column_letters, column_number
 from costgrade.core.text import key, trimmed
 from costgrade.io.files import Correction, InputFile
 from costgrade.io.formats.cells import MOST_LINES, Cell, Grid, SheetRow, check_size, shown_text
+from costgrade.io.formats.numbers import read_number
+from costgrade.io.formats.units import is_currency
 
+_ROWS_SAMPLED = 200
 # A file's name may hold brackets, but a sheet's may not.
 _REFERENCE = re.compile(r"(?:\[(.+)\])?(?:([^\[\]]+)!)?([A-Za-z]{1,3})([1-9][0-9]{0,6})", re.DOTALL)
 
@@ -40,14 +44,32 @@ def corrected(grid: Grid, file: InputFile) -> Grid:
         check_size(each.row, each.column, grid.origin, MOST_LINES)
         old = lines.get(each.row, SheetRow(each.row, []))
         cells: list[Cell] = [*old.cells, *[""] * (each.column - len(old.cells))]
-        was, cells[each.column - 1] = shown_text(cells[each.column - 1]), trimmed(each.text)
+        was, text = shown_text(old.cell(each.column - 1)), _in_unit_of_column(trimmed(each.text), each, grid)
+        cells[each.column - 1] = text
         lines[each.row], place = SheetRow(each.row, cells), grid.place(each.row, each.column - 1)
-        message = f"{place} was corrected from {_quoted(was)} to {_quoted(trimmed(each.text))}."
+        message = f"{place} was corrected from {_quoted(was)} to {_quoted(text)}"
+        label = next((cell for cell in cells[: each.column - 1] if cell and not read_number(cell)), None)
+        message += f", in the row of {_quoted(shown_text(label))}." if label else "."
         if grid.formulas.by_row:
             message += " The sheet's formulas keep the values that the file has for them."
         notices.append(Notice("corrected-cell", message, "note", place))
     kept = [lines[number] for number in sorted(lines) if file.from_python or lines[number].filled()]
     return replace(grid, lines=kept, notices=tuple(notices))
+
+
+def _in_unit_of_column(text: str, correction: Correction, grid: Grid) -> str:
+    """As in a spreadsheet, 62 typed among per cents is 62%."""
+    reading = read_number(text)
+    if not reading or reading.unit:
+        return text
+    others = (
+        line.cell(correction.column - 1)
+        for line in grid.lines[:_ROWS_SAMPLED]
+        if line.number != correction.row
+    )
+    units = Counter(found.unit for cell in others if (found := read_number(cell)))
+    unit = max(units, key=units.__getitem__, default="")
+    return text if is_currency(unit) else f"{text}{'' if unit == '%' else ' '}{unit}".strip()
 
 
 def _quoted(text: str) -> str:

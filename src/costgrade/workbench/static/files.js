@@ -3,7 +3,7 @@
 import { ask, offer, pick } from "./dialogs.js";
 import { explain, refresh, say, sayExpired, settled, view } from "./screen.js";
 import { post } from "./session.js";
-import { fileOf, files, refuseFile, setFile, snapshot } from "./state.js";
+import { entries, fileOf, files, refuseFile, setFile, snapshot } from "./state.js";
 import { takeStudy } from "./study.js";
 
 const $ = (selector) => document.querySelector(selector);
@@ -58,11 +58,12 @@ export async function paste(slot) {
   if (await ask($("#paste"))) takeCells(slot, box.value);
 }
 
-export async function loadExample(slotsAndNames) {
+export async function loadExample(slotsAndNames, button) {
   try {
     for (const [slot, name] of new URLSearchParams(slotsAndNames)) {
       replace(numbered(slot, name), await fileOf(name, await (await fetch(`/assets/${name}`)).arrayBuffer()));
     }
+    for (const [name, value] of new URLSearchParams(button.dataset.entries)) entries.set(name, value);
     refresh();
   } catch (error) {
     say(explain(error));

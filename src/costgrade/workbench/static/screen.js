@@ -97,7 +97,9 @@ function show({ html, summary }, typedSince) {
   if (hadFocus && !screen.contains(document.activeElement)) $("#stage").focus({ preventScroll: true });
   if ($("#problem")?.textContent !== problem) {
     reveal($("#problem"));
-    const [cell, sheet] = [$("[data-mark=error]"), $(".sheet")];
+    const cell = $(".sheet [data-mark=error]");
+    const sheet = cell?.closest(".sheet");
+    reveal(cell);
     if (cell) sheet.scrollTo(cell.offsetLeft - sheet.clientWidth / 2, cell.offsetTop - sheet.clientHeight / 2);
   }
   if (summary !== undefined) $("#summary").textContent = summary;

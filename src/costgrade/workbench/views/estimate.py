@@ -9,12 +9,15 @@ from costgrade.studies.estimate import EstimateRequest, EstimateResult
 from costgrade.studies.request import R, Request
 from costgrade.studies.result import Result
 from costgrade.workbench.downloads import model_of, named_after, report_of, workbook_of
+from costgrade.workbench.elements import element_of
 from costgrade.workbench.form import EntryError, key
 from costgrade.workbench.views.shared import present, range_options, seed_of
 from costgrade.workbench.views.table import Understanding, mark_problem, table_options
 from costgrade.workbench.work import Work
 
 COST_SLOTS = ("table", "new", "index")
+# Any other row can be sent from What if.
+_MOST_SENDABLE = 3
 
 
 def fill(work: Work) -> None:
@@ -27,6 +30,9 @@ def fill(work: Work) -> None:
         "workbook": workbook_of(result, named_after(table, "estimate")),
         "model": model_of(result.model_data, named_after(table, "model.json")),
     }
+    rows = result.estimates.rows
+    sendable = range(len(rows) if len(rows) <= _MOST_SENDABLE else 0)
+    work.screen.extras |= {f"element-{row}": element_of(result.model_data, rows, row) for row in sendable}
 
 
 def cost_inputs(result: Result) -> dict[str, InputFile | None]:

@@ -21,11 +21,11 @@ class ChosenModel:
     rows: tuple[Rows, ...] = ()
 
 
-def chosen_model(work: Work) -> ChosenModel | None:
+def chosen_model(work: Work, slot: str = "model") -> ChosenModel | None:
     """It is always opened from its saved form, so that the command on the screen reads the very same model."""
-    if file := work.files.get("model"):
-        with work.attach_errors_to("model"):
-            chosen = ChosenModel(work.remember("saved model", file, lambda: load(file)), "model")
+    if file := work.files.get(slot):
+        with work.attach_errors_to(slot):
+            chosen = ChosenModel(work.remember("saved model", file, lambda: load(file)), slot)
         work.screen.inputs["model"] = copy_of(file)
     elif table := work.files.get("table"):
         try:

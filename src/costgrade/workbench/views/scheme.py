@@ -1,7 +1,7 @@
 """What Grade and Trade share: the scheme with its edited weights, the rule, and the table to be graded."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from costgrade.core.errors import CostgradeError
@@ -9,6 +9,7 @@ from costgrade.grading.registry import DEFAULT_RULE, RULES
 from costgrade.grading.scheme import Scheme
 from costgrade.io.files import InputFile
 from costgrade.io.layout.reader import read_table
+from costgrade.io.layout.table import Table
 from costgrade.io.meaning.scheme import read_scheme
 from costgrade.io.meaning.scheme_writer import scheme_csv
 from costgrade.io.meaning.subjects import could_be_indicator, indicator_headers, naming_header, suits_subjects
@@ -53,26 +54,39 @@ def reweighted(form: Form, loaded: SchemeFile) -> SchemeFile:
     return SchemeFile(scheme, InputFile(named_after(loaded.file, "edited.csv"), scheme_csv(scheme)), None)
 
 
-def rule_options(work: Work) -> dict[str, Any]:
+def rule_options(work: Work, scheme: Scheme) -> dict[str, Any]:
     rule = RULES[work.form.choice("rule", RULES, DEFAULT_RULE)]
     parameters = work.form.parameters(rule.name, rule.parameters)
-    return {"rule": rule.name, "parameters": parameters, "seed": seed_of(work.form)}
+    work.screen.parts["grade_names"] = scheme.grade_names
+    best = work.form.choice("scheme/best", (scheme.grade_names[0], scheme.grade_names[-1]), None)
+    return {"rule": rule.name, "best": best, "parameters": parameters, "seed": seed_of(work.form)}
+
+
+def subjects_table(
+    work: Work, slot: str, sheet: str | None, scheme: Scheme, *, corrected: bool = True
+) -> Table:
+    file = work.files[slot]
+    file, step = (
+        (file, slot) if corrected or not file.corrections else (replace(file, corrections=()), "as filed")
+    )
+    with work.attach_errors_to(slot):
+        return work.remember(
+            f"table of {step}",
+            (file, sheet, scheme),
+            lambda: read_table(file, sheet=sheet, suits=lambda table: suits_subjects(table, scheme)),
+            f"Reading {file.name}",
+        )
 
 
 def ignored_columns(
-    work: Work, slot: str, sheet: str | None, scheme: Scheme, expected: Collection[str] = ()
+    work: Work, slot: str, table: Table, scheme: Scheme, expected: Collection[str]
 ) -> list[str]:
     """Offer the columns of numbers that are neither indicators nor `expected`, and give those ticked."""
-    file = work.files[slot]
-
-    def find() -> list[str]:
-        table = read_table(file, sheet=sheet, suits=lambda table: suits_subjects(table, scheme))
-        taken = {*indicator_headers(table, scheme).values(), *filter(None, map(table.find, expected))}
-        others = (header for header in table.headers if header not in {*taken, naming_header(table, taken)})
-        return [header for header in others if could_be_indicator(table, header)]
-
     with work.attach_errors_to(slot):
-        given = (file, sheet, scheme, expected)
-        strangers = work.remember(f"other columns of {slot}", given, find, f"Reading {file.name}")
+        taken = {*indicator_headers(table, scheme).values(), *filter(None, map(table.find, expected))}
+        taken |= {naming_header(table, taken) or ""}
+        strangers = [
+            header for header in table.headers if header not in taken and could_be_indicator(table, header)
+        ]
     work.screen.parts["strangers"] = strangers
     return [header for header in strangers if work.form.ticked(key(slot, "ignore", header))]

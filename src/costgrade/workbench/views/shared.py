@@ -8,12 +8,10 @@ from costgrade.core.arrays import DEFAULT_SEED
 from costgrade.core.errors import CostgradeError
 from costgrade.cost.forecast import DEFAULT_LEVEL, check_budget
 from costgrade.io.files import InputFile
-from costgrade.io.layout.reader import read_table
 from costgrade.studies.result import Result
 from costgrade.workbench.downloads import copy_of
 from costgrade.workbench.form import EntryError, Form
 from costgrade.workbench.grid import PageGrid, error_mark, grid_of
-from costgrade.workbench.slots import SLOTS
 from costgrade.workbench.work import Work
 
 
@@ -41,13 +39,15 @@ def show_faulty_table(work: Work, problem: EntryError) -> None:
     place, parts = problem.place, work.screen.parts
     slots = [slot for slot, file in work.files.items() if place and place.row and file.name == place.source]
     shown = parts.get("grid")
-    if not (place and slots) or (isinstance(shown, PageGrid) and shown.table.holds(place)):
+    if (
+        not (place and slots)
+        or problem.cause in work.form.entries
+        or (isinstance(shown, PageGrid) and shown.table.holds(place))
+    ):
         return
     slot = problem.cause if problem.cause in slots else slots[0]
-    file, rows = work.files[slot], SLOTS[slot].rows
     with suppress(CostgradeError):
-        given = (file, place.sheet, rows)
-        table = work.remember("faulty table", given, lambda: read_table(file, sheet=place.sheet, rows=rows))
+        table = work.table(slot, place.sheet)
         parts["faulty"] = grid_of(
             table, work.form, slot, [error_mark(problem.message, place), *problem.others]
         )

@@ -10,6 +10,7 @@ from costgrade.workbench.views.scheme import (
     loaded_scheme,
     reweighted,
     rule_options,
+    subjects_table,
 )
 from costgrade.workbench.views.shared import present, range_options
 from costgrade.workbench.work import Work
@@ -30,10 +31,11 @@ def fill(work: Work) -> None:
     work.screen.parts["reweighted"] = weighted is not loaded
     model, file, sheet = chosen.model, work.files["candidates"], work.sheet("candidates")
     expected = [*model.model_data.domain, model.model_data.cost_name]
+    table = subjects_table(work, "candidates", sheet, loaded.scheme)
     options = {
-        "ignore": ignored_columns(work, "candidates", sheet, loaded.scheme, expected),
+        "ignore": ignored_columns(work, "candidates", table, loaded.scheme, expected),
         **range_options(work, "candidates/budget", "trade-level", model.model_data.money.unit),
-        **rule_options(work),
+        **rule_options(work, loaded.scheme),
         "sheet": sheet,
         "scheme_sheet": weighted.sheet,
     }

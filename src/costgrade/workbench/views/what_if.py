@@ -18,6 +18,7 @@ from costgrade.studies.sensitivity import sensitivity
 from costgrade.views import view_of
 from costgrade.views.charts.cost import tornado
 from costgrade.workbench.downloads import copy_of, documents_of, sheet_of
+from costgrade.workbench.elements import element_of
 from costgrade.workbench.form import EntryError, Form, key
 from costgrade.workbench.views.model import ChosenModel, chosen_model
 from costgrade.workbench.views.shared import range_options
@@ -145,6 +146,7 @@ def fill(work: Work) -> None:
         screen.parts["before"] = (start, _point(work, model, at_start))
     warnings = [notice.worded(on_the_page).text for notice in result.estimates.notices[:1]]
     screen.summary, screen.result = " ".join([view.summary[0], *warnings]), result
+    screen.extras["element-0"] = element_of(model.model_data, result.estimates.rows, 0)
     screen.inputs["design"] = copy_of(design)
     screen.outputs = documents_of(result, "what_if")
 
