@@ -133,9 +133,11 @@ class Tab:
             self.page.get_by_role("button", name="Open study").click()
         chooser.value.set_files(path)
 
-    def save(self, button):
+    def save(self, button, warned=False):
         with self.page.expect_download() as download:
             button.click()
+            if warned:
+                self.page.get_by_role("button", name="Download it", exact=True).click()
         path = self.folder / download.value.suggested_filename
         download.value.save_as(path)
         return path
@@ -148,7 +150,7 @@ class Tab:
         if not self.page.locator("#command").is_visible():
             self.page.get_by_role("button", name="Command line").click()
         for button in self.page.locator("#command [data-download]").all():
-            self.save(button)
+            self.save(button, warned=bool(button.get_attribute("data-warning")))
         with chdir(self.folder):
             document = self.run_json(*shlex.split(self.page.inner_text("#command code"))[1:])
         shown = [text.removeprefix("SHA-256 ") for text in self.page.locator(".hash").all_inner_texts()]

@@ -9,7 +9,7 @@ from msgspec import Meta
 from costgrade.core.arrays import Bools, Floats, Ints
 from costgrade.core.parameters import Parameters
 from costgrade.cost.methods.method import Batch, Method, MethodOutput, Problem
-from costgrade.cost.methods.scaling import Scaler, centred_response, linear_estimates, standard_scaler
+from costgrade.cost.methods.scaling import Scaler, centred_response, linear_estimates, standardise
 from costgrade.cost.methods.selection import (
     DEPENDENT,
     EXACT,
@@ -63,8 +63,9 @@ def _walk(batch: Batch, alpha: float) -> _Path:
     """
     sets, rows, width = batch.x.shape
     steps = max(min(width, rows - 2), 0)
+    scaler, z = standardise(batch.x)
     path = _Path(
-        standard_scaler(batch.x),
+        scaler,
         best=np.zeros((sets, steps), dtype=np.intp),
         t=np.full((sets, steps, width), np.nan),
         count=np.zeros(sets, dtype=np.intp),
@@ -72,14 +73,14 @@ def _walk(batch: Batch, alpha: float) -> _Path:
         upper=np.zeros((sets, steps, steps)),
         stop=np.full(sets, Stop.NO_CANDIDATES if steps == width else Stop.NO_FREEDOM, dtype=np.intp),
     )
-    z, (_, residual) = path.scaler(batch.x), centred_response(batch.y)
+    _, residual = centred_response(batch.y)
     total = np.vecdot(residual, residual)
     lengths, products = (
         rows * np.isfinite(path.scaler.width[:, 0]).astype(float),
         (residual[:, None] @ z)[:, 0],
     )
     basis: list[Floats] = []
-    live = np.arange(sets)
+    live = in_z = np.arange(sets)
     for step in range(steps):
         df, left = rows - step - 2, np.vecdot(residual, residual)
         exact = left <= EXACT * total[live]
@@ -96,11 +97,12 @@ def _walk(batch: Batch, alpha: float) -> _Path:
         if not passes.any():
             break
         if not passes.all():
-            live, best = live[passes], best[passes]
-            z, residual, lengths, products, *basis = (
-                a[passes] for a in (z, residual, lengths, products, *basis)
+            live, in_z, best, residual, lengths, products, *basis = (
+                a[passes] for a in (live, in_z, best, residual, lengths, products, *basis)
             )
-        entering = z[np.arange(len(live)), :, best]
+        if 3 * len(live) < len(z):  # copying z costs more than a few passes over the sets that have stopped
+            z, in_z = z[in_z], np.arange(len(live))
+        entering = z[in_z, :, best]
         for earlier, vector in enumerate(basis):
             path.upper[live, earlier, step] = loading = np.vecdot(vector, entering) / np.vecdot(
                 vector, vector
@@ -109,7 +111,9 @@ def _walk(batch: Batch, alpha: float) -> _Path:
         basis.append(entering)
         length = np.vecdot(entering, entering)[:, None]
         coefficient = np.vecdot(entering, residual)[:, None] / length
-        overlaps = (entering[:, None] @ z)[:, 0]
+        padded = np.zeros((len(z), 1, rows))
+        padded[in_z, 0] = entering
+        overlaps = (padded @ z)[in_z, 0]
         residual -= coefficient * entering
         lengths -= overlaps**2 / length
         products -= overlaps * coefficient

@@ -35,11 +35,22 @@ class Scaler:
 
 def standard_scaler(x: Floats) -> Scaler:
     """To mean 0 and variance 1 along the rows of x (..., n, p)."""
+    return _centre(x)[0]
+
+
+def standardise(x: Floats) -> tuple[Scaler, Floats]:
+    """That scaler and the scaled x, in fewer passes than the two would take."""
+    scaler, centred = _centre(x)
+    centred *= 1 / scaler.width
+    return scaler, centred
+
+
+def _centre(x: Floats) -> tuple[Scaler, Floats]:
     rows = x.shape[-2]
     mean = np.ones((1, rows)) @ x / rows
     centred = x - mean
     sd = np.sqrt(np.einsum("...np,...np->...p", centred, centred) / rows)[..., None, :]
-    return Scaler(mean, np.where(_varies(sd, mean), sd, np.inf))
+    return Scaler(mean, np.where(_varies(sd, mean), sd, np.inf)), centred
 
 
 def range_scaler(x: Floats) -> Scaler:
