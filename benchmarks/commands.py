@@ -21,14 +21,19 @@ import pandas as pd
 import costgrade
 from benchmarks.grading import SCHEME, random_values
 from benchmarks.measure import EXAMPLES, conclude, whole_command
+from costgrade.io.files import InputFile
 from costgrade.io.meaning.scheme import read_scheme
 from costgrade.io.study_files import SavedStudy, encode_study
-from costgrade.io.files import InputFile
 from costgrade.studies.registry import STUDIES, load_part
 from costgrade.workbench.server import listen, make_server
 from costgrade.workbench.tabs import Limits
 
-OUTPUTS = {"text": [], "json": ["--json"], "report": ["--report", "out.html"], "workbook": ["--excel", "out.xlsx"]}
+OUTPUTS = {
+    "text": [],
+    "json": ["--json"],
+    "report": ["--report", "out.html"],
+    "workbook": ["--excel", "out.xlsx"],
+}
 WRITERS = {"text": repr, "json": lambda result: result.to_json()}
 WRITERS |= {"report": lambda result: costgrade.write_report(result, "out.html")}
 WRITERS |= {"workbook": lambda result: costgrade.write_workbook(result, "out.xlsx")}
@@ -76,7 +81,9 @@ def write_inputs(scale):
     costgrade.fit("past.csv", method="rbf").save("network.json")
     ends = np.arange(1, 8 * scale + 1) * 10
     costs = 100 * (ends - 5.0) ** -0.2 * np.exp(np.random.default_rng(4).normal(0, 0.04, len(ends)))
-    pd.DataFrame({"quantity": 10, "unit cost": np.append(costs[:-2], [np.nan] * 2)}).to_csv("lots.csv", index=False)
+    pd.DataFrame({"quantity": 10, "unit cost": np.append(costs[:-2], [np.nan] * 2)}).to_csv(
+        "lots.csv", index=False
+    )
     elements = (
         f'[[element]]\nname = "E{i}"\ngroup = "G{i % 5}"\nstart = {2027 + i % 3}\nend = {2030 + i % 4}\n'
         f"cost = {{ low = {1 + i % 3}, likely = {4 + i % 5}, high = {10 + i % 7} }}\n"
@@ -126,12 +133,21 @@ def workbench():
             client = httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=600)
             client.headers["X-Session"] = client.post("/session").text
             for slot, path in files.items():
-                client.put(f"/files/{slot}", content=Path(path).read_bytes(), headers={"X-File-Name": Path(path).name})
+                client.put(
+                    f"/files/{slot}",
+                    content=Path(path).read_bytes(),
+                    headers={"X-File-Name": Path(path).name},
+                )
 
             def ask(view, entries=None):
                 answer = client.post(f"/views/{view}", json=entries or {}).raise_for_status()
-                if "/" not in view and 'class="report"' not in json.loads(answer.text.splitlines()[-1])["html"]:
-                    raise RuntimeError(f"{view} has no result: {json.loads(answer.text.splitlines()[-1])['summary']}")
+                if (
+                    "/" not in view
+                    and 'class="report"' not in json.loads(answer.text.splitlines()[-1])["html"]
+                ):
+                    raise RuntimeError(
+                        f"{view} has no result: {json.loads(answer.text.splitlines()[-1])['summary']}"
+                    )
 
             return ask
 
@@ -141,7 +157,11 @@ def workbench():
 
 def every_job(open_tab):
     for name, (files, options, view, slots) in JOBS.items():
-        words = [name, *files.values(), *(word for key, value in options.items() for word in (f"--{key}", value))]
+        words = [
+            name,
+            *files.values(),
+            *(word for key, value in options.items() for word in (f"--{key}", value)),
+        ]
         words += ["--save", "updated.json"] * (name == "update")
         request = load_part(STUDIES[name].request)
         for output, more in OUTPUTS.items():
@@ -165,16 +185,22 @@ def at_both_sizes(open_tab):
     for scale in (1, 10):
         write_inputs(scale)
         measured[scale] = dict(every_job(open_tab))
-    print("| Job | Output | Through | Usual size | Ten times that | Memory there |\n|---|---|---|---|---|---|")
+    print(
+        "| Job | Output | Through | Usual size | Ten times that | Memory there |\n|---|---|---|---|---|---|"
+    )
     for case, (seconds, megabytes) in sorted(measured[10].items(), key=lambda pair: -pair[1][0]):
         memory = f"{megabytes:.0f} MB" if megabytes else ""
         print(f"| {' | '.join(case)} | {measured[1][case][0]:.2f} s | {seconds:.2f} s | {memory} |")
     steep = [
         " ".join(case)
         for case, large in measured[10].items()
-        if case[2] == "command" and any(big > 11 * small for big, small in zip(large, measured[1][case], strict=True))
+        if case[2] == "command"
+        and any(big > 11 * small for big, small in zip(large, measured[1][case], strict=True))
     ]
-    yield f"ten times the input costs at most about ten times as much{''.join(f'; not {each}' for each in steep)}", not steep
+    yield (
+        f"ten times the input costs at most ten times as much{''.join(f'; not {each}' for each in steep)}",
+        not steep,
+    )
 
 
 def large_inputs():
@@ -188,7 +214,10 @@ def large_inputs():
     ]:
         seconds, megabytes = command(*words)
         target = f"{' '.join(words)} in under {most_seconds} s and {most_megabytes} MB"
-        yield f"{target}: {seconds:.1f} s, {megabytes:.0f} MB", seconds < most_seconds and megabytes < most_megabytes
+        yield (
+            f"{target}: {seconds:.1f} s, {megabytes:.0f} MB",
+            seconds < most_seconds and megabytes < most_megabytes,
+        )
 
 
 def reference_tables(data, open_tab):
@@ -197,7 +226,10 @@ def reference_tables(data, open_tab):
     paths = [path for kind in ("cost", "field") for path in sorted((data / kind).glob("*.csv"))]
     slowest = sorted(paths, key=lambda path: command("estimate", path))[-3:]
     seconds, path = max((command("estimate", path, repeats=3)[0], path) for path in slowest)
-    yield f"each of {len(paths)} tables in 3 times that: {path.stem}, {seconds / usual:.1f} times", seconds <= 3 * usual
+    yield (
+        f"each of {len(paths)} tables in 3 times that: {path.stem}, {seconds / usual:.1f} times",
+        seconds <= 3 * usual,
+    )
     changes = []
     for path in (path for path in paths if len(pd.read_csv(path)) <= 100):
         ask = open_tab({"table": path})
@@ -205,18 +237,27 @@ def reference_tables(data, open_tab):
         changes.append((clocked(ask, "estimate", {"level": "90"}), path.stem))
     over = sum(seconds > 1 for seconds, _ in changes)
     worst = "{1}, {0:.2f} s".format(*max(changes))
-    yield f"a changed choice in 1 s, on {len(changes)} tables of up to 100 rows: {over} over; {worst}", not over
+    yield (
+        f"a changed choice in 1 s, on {len(changes)} tables of up to 100 rows: {over} over; {worst}",
+        not over,
+    )
 
 
 def live_changes(open_tab):
     for name, files, view, entry, values in [
-        ("a slider", {"table": "uav_programmes.csv"}, "what-if", "table/design/K/takeoff_mass_kg", (900, 950, 990)),
+        (
+            "a slider",
+            {"table": "uav_programmes.csv"},
+            "what-if",
+            "table/design/K/takeoff_mass_kg",
+            (900, 950, 990),
+        ),
         (
             "a plan's input",
             {"plan": "uav_illustrative_programme.xlsx"},
             "programme",
-            "plan/value/input%2FINPUT%2Flikely",
-            (VALUES),
+            "plan/value/input%2Ftake-off%20mass%2Flikely",
+            (1060, 1080, 1100),
         ),
     ]:
         ask = open_tab({slot: EXAMPLES / file for slot, file in files.items()})

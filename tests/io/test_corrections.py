@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import openpyxl
 import pytest
 
@@ -75,3 +77,27 @@ def test_a_command_is_quoted_for_every_shell_where_it_can_be():
     assert shell_line(plain) == cmd_line(plain)
     assert cmd_line(plain) == 'costgrade estimate "my (old) table.csv" --exclude "O\'Neil & Co"'
     assert (shell_line(["$M"]), cmd_line(["$M", '5" gun'])) == ("'$M'", '"$M" "5"" gun"')
+
+
+def test_a_corrected_index_is_listed(folder):
+    past = {"mass": [1, 2, 4, 8], "year": [2020, 2021, 2020, 2021], "cost": [3, 5, 8, 13]}
+    Path("index.csv").write_text("year,index\n2020,100\n2021,1030\n")
+    found = costgrade.estimate(
+        past, year="year", index="index.csv", base_year=2021, corrections={"[index.csv]B3": 103}
+    )
+    assert found.past.cost[0] == pytest.approx(3.09)
+    assert [each.code for each in found.notices if "correct" in each.code] == ["corrected-cell"]
+
+
+def test_a_bare_number_takes_the_per_cent_sign_of_its_column(folder):
+    Path("shares.csv").write_text("name,reuse,cost\nA,10%,9\nB,30%,7\nC,50%,5\nD,70%,4\nNext,20%,\n")
+    found = costgrade.estimate("shares.csv", corrections={"B6": "62"})
+    assert found.estimates.rows.numbers["reuse"] == pytest.approx([0.62])
+
+
+def test_numbers_under_a_units_row_of_per_cent_are_not_taken_for_shares(folder):
+    Path("units.csv").write_text("name,reuse,cost\n,%,$M\nA,1,9\nB,2,7\nC,3,5\nD,4,4\nNext,9,\n")
+    found = costgrade.estimate("units.csv")
+    assert "reuse is 9 (past: 1 to 4" in " ".join(each.message for each in found.notices)
+    with pytest.raises(CostgradeError, match="per cent"):
+        found.model.predict({"reuse": ["3%"]})

@@ -93,7 +93,7 @@ def test_the_users_own_words_reach_every_output_as_text(run, tmp_path):
         "=K <b>",
         "--notes",
         "First rule\nSecond rule",
-        "--reasons",
+        "--reason",
         "d=Scope = airframe only",
     ]
     files = ["--report", tmp_path / "k.html", "--excel", tmp_path / "k.xlsx", "--no-compare"]

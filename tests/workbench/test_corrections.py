@@ -132,3 +132,22 @@ def test_compare_takes_the_settings_of_estimate_and_hands_a_method_back(tab):
     assert f"--set {name}=2" in tab.page.text_content("#command code")
     tab.press("Use ridge, power form, in Estimate")
     assert "Method ridge" in tab.page.inner_text(".report")
+
+
+def test_own_words_and_quantities_reach_the_report_and_the_command(tab):
+    rows = ["A,10,2,5", "B,20,8,7", "C,35,1,12", "D,50,20,11", "E,80,4,20", "F,60,3,90", "Next,40,,"]
+    tab.give("table", "past.csv", "\n".join(["name,mass,built,unit cost", *rows]))
+    tab.tick("Use F", False)
+    tab.unfold("Quantities built")
+    tab.select("Column of quantities", "built")
+    tab.type("Learning, %", "85")
+    tab.unfold("Your own words")
+    tab.type("Title of the report", "Next vehicle")
+    tab.type("Notes", "First line\nSecond line")
+    tab.type("Why F is left out", "A one-off")
+    assert all(
+        text in tab.page.inner_text(".report") for text in ("Next vehicle", "Second line", "A one-off")
+    )
+    found = tab.reproduce()
+    assert f"{found['estimates'][0]['point']:.4g}" == tab.leads[0]
+    assert "--learning 0.85" in found["provenance"]["command"]

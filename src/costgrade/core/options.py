@@ -20,6 +20,7 @@ _FLAGS = {
     "signs": "--sign",
     "priors": "--prior",
     "methods": "--method",
+    "reasons": "--reason",
     "corrections": "--correct",
 }
 

@@ -15,6 +15,7 @@ from costgrade.cost.terms import Logged, NonNegative, Plain, Stored, term_values
 
 # Added to the correlations' diagonal: a tenth of a standard deviation off the pattern is never remarkable.
 PATTERN_SLACK = 0.01
+_LARGEST_SHARE = 5
 
 
 class Span(Stored, frozen=True, tag="span"):
@@ -29,11 +30,16 @@ class Span(Stored, frozen=True, tag="span"):
     def driver_kind(self) -> DriverKind:
         return "date" if self.role == "date" else "number"
 
+    @property
+    def is_share(self) -> bool:
+        """Whether 0.58 was written 58%. Format 1 also has the unit % for a 58 under a row of units."""
+        return self.unit == "%" and max(abs(self.low), abs(self.high)) < _LARGEST_SHARE
+
     def show(self, value: float, digits: int = 6) -> str:
         """As a table would have it: a share in per cent, and a day as a date."""
         if self.role == "date":
             return _day_of(value) or f"{value:.{digits}g}"
-        return f"{number(100 * value, digits)}%" if self.unit == "%" else number(value, digits)
+        return f"{number(100 * value, digits)}%" if self.is_share else number(value, digits)
 
     def record(self) -> dict[str, object]:
         return {"low": self.low, "high": self.high}

@@ -25,7 +25,7 @@ def describe_priors(fitted: TrainingRun) -> Priors | None:
         return None
     beliefs = {term.driver: _belief(fitted, column) for column, term in enumerate(fitted.problem.terms)}
     scale = "log cost" if fitted.model.logs_cost else "cost, in its standard deviations,"
-    scenarios = zip(prior._REACH[:3, 0], prior._SCENARIOS, strict=False)
+    scenarios = zip(prior.REACH[:3, 0], prior.SCENARIOS, strict=False)
     reaches = ", ".join(f"{reach:g} with a chance of {percent(chance)}" for reach, chance in scenarios)
     overall = (
         f"The lesser drivers together move {scale} by about {reaches}. Otherwise hardly any driver matters. "
@@ -33,10 +33,10 @@ def describe_priors(fitted: TrainingRun) -> Priors | None:
     )
     if _SIZE in beliefs.values():
         overall = (
-            f"There is a {percent(prior._MAIN_CHANCE.max())} chance that one size sets the cost, and a "
-            f"{percent(prior._BLEND_CHANCE.max())} chance that a blend of them does, with an exponent of "
-            f"{prior._EXPONENT} ± {prior._EXPONENT_SD}. "
-            + f"The sizes' exponents tend to total {prior._TOTAL} ± {prior._TOTAL_SD}. "
+            f"There is a {percent(prior.MAIN_CHANCE.max())} chance that one size sets the cost, and a "
+            f"{percent(prior.BLEND_CHANCE.max())} chance that a blend of them does, with an exponent of "
+            f"{prior.EXPONENT} ± {prior.EXPONENT_SD}. "
+            + f"The sizes' exponents tend to total {prior.TOTAL} ± {prior.TOTAL_SD}. "
             * (not fitted.recipe.priors)
             + overall
         )
@@ -54,15 +54,15 @@ def _belief(fitted: TrainingRun, column: int) -> str:
         return f"Stated by the analyst: {listing(stated)}"
     if isinstance(term, Level):
         return "A category, with no presumed order unless its levels are ratings"
-    if is_size and role in prior._LEARNING_CHANCE:
+    if is_size and role in prior.LEARNING_CHANCE:
         return (
-            f"A quantity built, with a chance of {percent(prior._LEARNING_CHANCE[role])} of a learning exponent of "
-            f"{prior._LEARNING} ± {prior._LEARNING_SD}"
+            f"A quantity built, with a chance of {percent(prior.LEARNING_CHANCE[role])} of a learning exponent of "
+            f"{prior.LEARNING} ± {prior.LEARNING_SD}"
         )
     if recipe.form in LOGS_DRIVERS and fitted.design.dataset.drivers[term.driver] == "date":
         inflation = (
-            f", with a {percent(prior._INFLATION_CHANCE)} chance of inflation at {percent(prior._INFLATION)} ± "
-            f"{percent(prior._INFLATION_SD)} a year"
+            f", with a {percent(prior.INFLATION_CHANCE)} chance of inflation at {percent(prior.INFLATION)} ± "
+            f"{percent(prior.INFLATION_SD)} a year"
         )
         return f"A date, which tends to raise cost{inflation * (role is Role.INFLATION)}"
     return _SIZE if is_size and role is Role.SIZE else "A lesser driver, with no presumed direction"

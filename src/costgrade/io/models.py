@@ -1,43 +1,24 @@
 """Saved models: versioned JSON that holds data alone, so loading one runs no code."""
 
-import hashlib
-import json
-
-import msgspec
 import numpy as np
 from msgspec.structs import replace
 
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
-from costgrade.core.place import Place
 from costgrade.core.provenance import Fingerprint
 from costgrade.core.text import listing
-from costgrade.core.version import VERSION
 from costgrade.cost.dataset import Rows
 from costgrade.cost.model import ModelData
+from costgrade.io.envelope import Envelope
 from costgrade.io.files import FilePath, InputFile, read_file
 
-FORMAT = "costgrade-model"
 FORMAT_VERSION = 2
 MOST_MODEL_BYTES = 128 * 2**20
 
 
-class _Header(msgspec.Struct):
-    format: str
-    format_version: int
-
-
-class _Envelope(_Header):
-    written_by: str
-    sha256: str
-    model: msgspec.Raw
-
-
 def encode_model(model: ModelData) -> bytes:
     """The names of excluded programmes, which format 1 held, are never written."""
-    body = msgspec.json.encode(replace(model, excluded=[]))
-    envelope = _Envelope(FORMAT, FORMAT_VERSION, f"costgrade {VERSION}", _checksum(body), msgspec.Raw(body))
-    content = msgspec.json.format(msgspec.json.encode(envelope), indent=1) + b"\n"
+    content = _envelope().encode(replace(model, excluded=[]))
     try:
         read_model(InputFile("model", content))
     except CostgradeError as error:
@@ -67,44 +48,12 @@ def saving_notices(model: ModelData) -> tuple[Notice, ...]:
 
 def read_model(source: FilePath | InputFile) -> tuple[ModelData, Fingerprint]:
     file = read_file(source, MOST_MODEL_BYTES)
-    place = Place(file.name)
-    try:
-        # Editors on Windows add a byte-order mark.
-        text = file.content.decode("utf-8-sig")
-        header = msgspec.json.decode(text, type=_Header)
-        if header.format != FORMAT or header.format_version < 1:
-            raise ValueError("its format is not ours")
-        if header.format_version > FORMAT_VERSION:
-            raise CostgradeError(
-                "newer-model",
-                f"This model has format version {header.format_version}, from a newer costgrade; "
-                f"this one reads up to version {FORMAT_VERSION}.",
-                "Upgrade costgrade.",
-                place,
-            )
-        envelope = msgspec.json.decode(text, type=_Envelope)
-        model = msgspec.json.decode(envelope.model, type=ModelData)
-        if _checksum(bytes(envelope.model)) != envelope.sha256:
-            raise ValueError("it has been changed since it was saved")
-        _check_parts_agree(model)
-    except CostgradeError:
-        raise
-    except (ValueError, RecursionError, msgspec.MsgspecError) as error:
-        raise CostgradeError(
-            "damaged-model",
-            f"This is not a costgrade model, or it is damaged: {error}.".replace("`", ""),
-            "Save one from an estimate.",
-            place,
-        ) from error
-    if header.format_version == 1:
-        model = replace(model, excluded_count=len(model.excluded))
-    return model, file.fingerprint
+    model, version = _envelope().decode(file)
+    return replace(model, excluded_count=len(model.excluded)) if version == 1 else model, file.fingerprint
 
 
-def _checksum(body: bytes) -> str:
-    """Of the values, so that a file survives being reformatted."""
-    canonical = json.dumps(json.loads(body, parse_int=float), sort_keys=True)
-    return hashlib.sha256(canonical.encode()).hexdigest()
+def _envelope() -> Envelope[ModelData]:
+    return Envelope("model", ModelData, FORMAT_VERSION, _check_parts_agree, "Save one from an estimate.")
 
 
 def _check_parts_agree(model: ModelData) -> None:

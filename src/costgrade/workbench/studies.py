@@ -5,7 +5,7 @@ from costgrade.core.options import option
 from costgrade.core.progress import Progress, silent
 from costgrade.core.text import listing
 from costgrade.io.files import FilePath, InputFile, read_file
-from costgrade.io.study_files import MOST_STUDY_BYTES, SavedStudy, damaged_study, decode_study
+from costgrade.io.study_files import MOST_STUDY_BYTES, SavedStudy, decode_study
 from costgrade.studies.result import Result
 from costgrade.workbench.form import EntryError
 from costgrade.workbench.slots import SLOTS
@@ -14,11 +14,7 @@ from costgrade.workbench.work import Work
 
 
 def open_study(source: FilePath | InputFile) -> SavedStudy:
-    file = read_file(source, MOST_STUDY_BYTES)
-    study = decode_study(file)
-    if study.view not in VIEWS or study.files.keys() - SLOTS.keys():
-        raise damaged_study(file, "it names a view or an input that the workbench does not have")
-    return study
+    return decode_study(read_file(source, MOST_STUDY_BYTES), VIEWS, SLOTS)
 
 
 def run(study: FilePath, view: str | None = None, *, progress: Progress = silent) -> Result:

@@ -97,9 +97,8 @@ def _walk(batch: Batch, alpha: float) -> _Path:
         if not passes.any():
             break
         if not passes.all():
-            live, in_z, best, residual, lengths, products, *basis = (
-                a[passes] for a in (live, in_z, best, residual, lengths, products, *basis)
-            )
+            live, in_z, best = live[passes], in_z[passes], best[passes]
+            residual, lengths, products, *basis = (a[passes] for a in (residual, lengths, products, *basis))
         if 3 * len(live) < len(z):  # copying z costs more than a few passes over the sets that have stopped
             z, in_z = z[in_z], np.arange(len(live))
         entering = z[in_z, :, best]

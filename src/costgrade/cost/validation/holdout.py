@@ -144,7 +144,8 @@ def _notices(
         yield Notice(
             "no-better-than-baseline",
             f"On unseen programmes this model does little or no better than the baseline with no driver: it missed "
-            f"by {number(scores.mean_abs_pct_error, 3)}% against {number(baseline.mean_abs_pct_error, 3)}%.",
+            f"by {number(round(scores.mean_abs_pct_error, 3), 3)}% "
+            f"against {number(round(baseline.mean_abs_pct_error, 3), 3)}%.",
         )
     if constant:
         message = f"Constant within a validation fold, and left out there: {listing(constant)}."

@@ -13,6 +13,7 @@ MEASURE = (
     r"|[kMGT]B|[kMG]bps|dB|rpm|°[CF]?|K?S?LOC"
 )
 
+PER_CENT = "per cent"  # the unit of bare numbers under a heading of %, which are a hundred times their shares
 _POWERS = {"k": 3, "t": 3, "万": 4, "m": 6, "亿": 8, "b": 9}
 _SIGNS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£"}
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]+)[)\]]")
@@ -91,6 +92,8 @@ def conversion_factor(given: str, wanted: str) -> float | None:
     given, wanted = without_year(given), without_year(wanted)
     if same_unit(given, wanted):
         return 1.0
+    if (given, wanted) == ("%", PER_CENT):
+        return 100.0
     (own, own_power), (other, other_power) = _currency_and_power(given), _currency_and_power(wanted)
     if own_power is None or other_power is None or own not in ("", other):
         return None

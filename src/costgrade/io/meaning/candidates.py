@@ -11,7 +11,7 @@ from costgrade.core.options import option
 from costgrade.core.text import key, pluralise, words
 from costgrade.cost.dataset import DriverKind
 from costgrade.cost.domain import Domain, Span
-from costgrade.io.formats.units import is_currency, is_money, same_unit
+from costgrade.io.formats.units import PER_CENT, is_currency, is_money, same_unit
 from costgrade.io.layout.headers import says_currency, says_event
 from costgrade.io.layout.table import Table
 from costgrade.io.meaning import gaps
@@ -163,7 +163,13 @@ def _check_unit(table: Table, column: DriverColumn, past_unit: str | None) -> li
             f"Convert it to {past_unit}.",
             table.place(header=header),
         )
-    if past_unit or not unit or unit == "%" or is_currency(unit) or set(words(unit)) <= set(words(header)):
+    if (
+        past_unit
+        or not unit
+        or unit in ("%", PER_CENT)
+        or is_currency(unit)
+        or set(words(unit)) <= set(words(header))
+    ):
         return []
     message = f"'{header}' is written in {unit} and is not converted. Check that the past rows were too."
     return [Notice("unit-not-checked", message, "warning", table.place(header=header))]

@@ -13,7 +13,7 @@ from costgrade.core.text import key, words
 from costgrade.cost.dataset import DriverKind
 from costgrade.cost.domain import Choices, Span
 from costgrade.io.formats.cells import is_missing
-from costgrade.io.formats.units import is_currency, is_money, is_unit, same_unit, stated_unit
+from costgrade.io.formats.units import PER_CENT, is_currency, is_money, is_unit, same_unit, stated_unit
 from costgrade.io.layout.headers import may_say_identifier, says_date, says_identifier, says_name, says_notes
 from costgrade.io.layout.table import Table
 from costgrade.io.meaning.dates import is_date, like_past_years, read_years
@@ -111,9 +111,18 @@ def read_driver(
         values = like_past_years(values, past)
     below_header = table.columns[header].unit
     unit = column.unit or (below_header if is_unit(below_header) else None)
+    if unit == "%" and not column.unit and not _is_like_past(values, past):
+        unit = PER_CENT
     if unit and isinstance(past, Span) and not past.unit:
         _check_header_unit(table, header, unit)
     return DriverColumn(header, kind, np.isnan(values), numbers=values, unit=unit)
+
+
+def _is_like_past(values: Floats, past: Span | Choices | None) -> bool:
+    """A saved model may have % for bare numbers too, and then only their size tells."""
+    if not isinstance(past, Span) or past.unit != "%":
+        return False
+    return not (past.is_share and (values > 10 * past.high).any())
 
 
 def _check_header_unit(table: Table, header: str, unit: str) -> None:

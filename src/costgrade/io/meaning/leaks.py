@@ -16,7 +16,7 @@ from costgrade.core.options import option
 from costgrade.core.precision import rounding_error, significant_digits
 from costgrade.core.text import key, listing, words
 from costgrade.cost.dataset import FEWEST_PAST_ROWS
-from costgrade.io.formats.units import is_money, same_unit, unit_in_header, without_year
+from costgrade.io.formats.units import PER_CENT, is_money, same_unit, unit_in_header, without_year
 from costgrade.io.layout.table import Table
 from costgrade.io.meaning.drivers import DriverColumn
 
@@ -61,7 +61,9 @@ class _Column:
     def says_derived(self) -> bool:
         """Whether it is headed as money, or as one thing against another."""
         return (
-            self.is_money or self.unit == "%" or bool({"cost", "per", "/", "share", "%"} & set(self._tokens))
+            self.is_money
+            or self.unit in ("%", PER_CENT)
+            or bool({"cost", "per", "/", "share", "%"} & set(self._tokens))
         )
 
     @property

@@ -141,6 +141,7 @@ def price(
     converted = costs.copy()
     converted[list(years)] *= [index.levels[wanted.base_year] / spent[year] for year in years.values()]
     used = index.table.fingerprint
+    corrections = (each for each in index.table.notices if each.code == "corrected-cell")
     how = ", read as multipliers" if index.from_multipliers else ""
     if spent is index.weighted:
         how += ": out of each year by its weighted index, and into the base year by its raw one"
@@ -153,7 +154,7 @@ def price(
         Money(without_year(unit or "") or None, wanted.base_year),
         {names[row]: Entered(year, float(costs[row])) for row, year in years.items()},
         (used,),
-        (Notice("dollar-years", message, "note"),),
+        (Notice("dollar-years", message, "note"), *corrections),
         PriceLevels(
             {year: spent[year] for year in sorted(set(years.values()))},
             wanted.base_year,

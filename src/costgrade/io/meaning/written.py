@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import TypeAlias
 
-from costgrade.io.formats.cells import Amount, Cell, cell_text
+from costgrade.io.formats.cells import shown_text
 from costgrade.io.layout.table import Table
 from costgrade.io.meaning.drivers import DriverColumn
 
@@ -15,7 +15,7 @@ Written: TypeAlias = Mapping[str, Mapping[float, str]]
 def as_written(table: Table, columns: Mapping[str, DriverColumn]) -> Written:
     return {
         driver: {
-            value: _text(cell)
+            value: shown_text(cell)
             for value, cell in zip(column.numbers.tolist(), table.columns[column.header].cells, strict=True)
             if not math.isnan(value)
         }
@@ -26,7 +26,3 @@ def as_written(table: Table, columns: Mapping[str, DriverColumn]) -> Written:
 
 def join_written(first: Written, second: Written) -> Written:
     return {driver: {**second.get(driver, {}), **first.get(driver, {})} for driver in {**first, **second}}
-
-
-def _text(cell: Cell) -> str:
-    return f"{100 * cell.value:.13g}%" if isinstance(cell, Amount) and cell.sign == "%" else cell_text(cell)

@@ -11,7 +11,7 @@ from costgrade.studies.result import Result
 from costgrade.workbench.downloads import model_of, named_after, report_of, workbook_of
 from costgrade.workbench.elements import element_of
 from costgrade.workbench.form import EntryError, key
-from costgrade.workbench.views.shared import present, range_options, seed_of
+from costgrade.workbench.views.shared import own_words, present, range_options, seed_of
 from costgrade.workbench.views.table import Understanding, mark_problem, table_options
 from costgrade.workbench.work import Work
 
@@ -46,12 +46,14 @@ def estimated(work: Work, *, showing: bool = False) -> EstimateResult:
     shape = form.choice("form", method.forms, DEFAULT_FORM)
     takes_priors = method.inference == "posterior" and shape == "power"
     work.screen.parts |= {"method": method, "takes_priors": takes_priors}
-    options = cost_options(work, takes_priors=takes_priors) | {
+    options: dict[str, Any] = cost_options(work, takes_priors=takes_priors) | {
         "method": method.name,
         "form": shape,
         "parameters": form.parameters(method.name, method.parameters),
         "compare": form.ticked("with-comparison"),
     }
+    reasons = {name: form.text(key("table", "reason", name)).strip() for name in options["exclude"]}
+    options["reasons"] = {name: reason for name, reason in reasons.items() if reason}
     return run_study(work, EstimateRequest, options, showing=showing)
 
 
@@ -74,6 +76,7 @@ def cost_options(work: Work, *, takes_priors: bool) -> dict[str, Any]:
         **range_options(work, "table/budget", "level", options["unit"] or found.unit),
         "new": work.files.get("new"),
         "new_sheet": work.sheet("new") if "new" in work.files else None,
+        **own_words(form, "table"),
         "signs": signs,
         "priors": priors,
         "noise": form.share("noise"),

@@ -51,3 +51,7 @@ def show_faulty_table(work: Work, problem: EntryError) -> None:
         parts["faulty"] = grid_of(
             table, work.form, slot, [error_mark(problem.message, place), *problem.others]
         )
+
+
+def own_words(form: Form, prefix: str) -> dict[str, Any]:
+    return {name: form.text(f"{prefix}/{name}").strip() or None for name in ("title", "notes")}

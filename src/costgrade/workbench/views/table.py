@@ -14,17 +14,20 @@ from costgrade.io.files import InputFile
 from costgrade.io.formats.cells import cell_text
 from costgrade.io.layout.reader import read_table
 from costgrade.io.layout.table import Table
+from costgrade.io.meaning.cost_basis import one_unit_for
 from costgrade.io.meaning.costs import cost_headers, has_costs
 from costgrade.io.meaning.drivers import kind_of, why_not_a_driver
 from costgrade.io.meaning.names import name_column, row_names
 from costgrade.io.meaning.programmes import Programmes, read_programmes
+from costgrade.programme.learning import THEORIES
 from costgrade.workbench.corrections import further_faults
 from costgrade.workbench.form import EntryError, Form, key
 from costgrade.workbench.grid import error_mark, grid_of
 from costgrade.workbench.work import Work
 
 _DRIVER_ROLES = ("number", "date", "category")
-_CAUSES = {"no-cost-column": "table/cost", "bad-group": "table/group"}
+_CAUSES = {"no-cost-column": "table/cost", "bad-group": "table/group", "bad-slope": "table/learning"}
+_ONE_UNIT = ("quantity", "learning", "theory", "cost_of_unit", "cost_per")
 ROW_FILTERS = {
     "all": "All rows",
     "to estimate": "Rows to estimate",
@@ -106,7 +109,7 @@ def table_options(work: Work) -> dict[str, Any]:
     _show(work, guess)
     excluded = [guess.names[row] for row in sorted(guess.unticked(form))]
     work.decimal_mark = next(filter(None, map(table.usual_mark, table.headers)), None)
-    options |= {"exclude": excluded, **_dollar_years(work, year)}
+    options |= {"exclude": excluded, **_dollar_years(work, year), **_one_unit(form, table)}
     options |= {
         "group": form.choice("table/group", table.headers, None),
         "gaps": "drop" if form.ticked("table/drop-gaps") else None,
@@ -146,6 +149,20 @@ def _dollar_years(work: Work, year: str | None) -> dict[str, Any]:
     return {"year": year, "index": index, "index_sheet": sheet, "base_year": base_year}
 
 
+def _one_unit(form: Form, table: Table) -> dict[str, Any]:
+    if not (quantity := form.choice("table/quantity", table.headers, None)):
+        return {}
+    if not (slope := form.number("table/learning", "%")):
+        raise EntryError("table/learning", "Type the slope of the learning curve, such as 85%.")
+    return {
+        "quantity": quantity,
+        "learning": slope,
+        "theory": form.choice("table/theory", THEORIES, None),
+        "cost_per": form.choice("table/cost_per", ("unit", "lot"), None),
+        "cost_of_unit": form.whole_number("table/cost_of_unit", 1, 10**6),
+    }
+
+
 def _first_guess(table: Table, cost: str | None, year: str | None) -> Understanding:
     costs = cost_headers(table, cost, [year])
     roles = ({year: "dollar year"} if year else {}) | ({costs[0]: "cost"} if len(costs) == 1 else {})
@@ -177,12 +194,18 @@ def _row_keys(table: Table, names: Sequence[str]) -> list[str]:
 def _understand(work: Work, step: str, guess: Understanding, options: Mapping[str, Any]) -> Understanding:
     file = work.files["table"]
 
+    def programmes_in(file: InputFile) -> Programmes:
+        one_unit = one_unit_for(*(options.get(name) for name in _ONE_UNIT))
+        return read_programmes(
+            file, one_unit=one_unit, **{name: options[name] for name in options.keys() - _ONE_UNIT}
+        )
+
     def unreadable(file: InputFile) -> list[Notice]:
-        return _unreadable_cells(read_programmes(file, **options))
+        return _unreadable_cells(programmes_in(file))
 
     def read() -> Understanding:
         try:
-            programmes = read_programmes(file, **options)
+            programmes = programmes_in(file)
         except CostgradeError as error:
             further = further_faults(error, file, guess.table, unreadable)
             return replace(guess, programmes=None, error=CostgradeError(*error.args), further_faults=further)

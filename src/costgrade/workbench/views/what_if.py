@@ -11,7 +11,7 @@ from costgrade.cost.dataset import Rows
 from costgrade.cost.domain import Choices, Span
 from costgrade.io.files import InputFile
 from costgrade.io.formats.numbers import DecimalMark
-from costgrade.io.formats.units import stated_unit
+from costgrade.io.formats.units import PER_CENT, stated_unit
 from costgrade.io.meaning.dates import like_past_years, plain_date
 from costgrade.studies.model import CostModel
 from costgrade.studies.sensitivity import sensitivity
@@ -21,7 +21,7 @@ from costgrade.workbench.downloads import copy_of, documents_of, sheet_of
 from costgrade.workbench.elements import element_of
 from costgrade.workbench.form import EntryError, Form, key
 from costgrade.workbench.views.model import ChosenModel, chosen_model
-from costgrade.workbench.views.shared import range_options
+from costgrade.workbench.views.shared import own_words, range_options
 from costgrade.workbench.wording import on_the_page, page_message
 from costgrade.workbench.work import Work
 
@@ -64,7 +64,14 @@ class Dial:
     @property
     def unit(self) -> str | None:
         """That of its cells, or else of its header."""
-        return (self.extent.unit or stated_unit(self.driver)) if isinstance(self.extent, Span) else None
+        span = self.extent
+        if not isinstance(span, Span):
+            return None
+        if not span.is_share and (
+            span.unit == "%" or (not span.unit and "%" in self.driver and span.high > 1)
+        ):
+            return PER_CENT
+        return span.unit or stated_unit(self.driver)
 
     @property
     def slider(self) -> tuple[float, float, bool] | None:
@@ -72,7 +79,7 @@ class Dial:
         span = self.extent
         if not isinstance(span, Span) or self.options or span.low == span.high:
             return None
-        low, high = (end * (100 if span.unit == "%" else 1) for end in (span.low, span.high))
+        low, high = (end * (100 if span.is_share else 1) for end in (span.low, span.high))
         if low > 0 and span.role == "number":
             beyond = (high / low) ** _OVERRUN
             return low / beyond, high * beyond, True
@@ -124,6 +131,7 @@ def fill(work: Work) -> None:
         "dials": dials,
         "prefix": prefix,
         "changed": any(form.under(prefix)),
+        "words_entry": f"{chosen.slot}/what-if",
         "budget_entry": budget,
     }
     values = {dial.driver: dial.value(form) for dial in dials}
@@ -133,7 +141,7 @@ def fill(work: Work) -> None:
     design = _design(start if values == at_start else f"{start}, changed", values)
     options = range_options(work, budget, level, model.model_data.money.unit)
     try:
-        result = model.predict(design, **options)
+        result = model.predict(design, **options, **own_words(form, f"{chosen.slot}/what-if"))
     except CostgradeError as error:
         raise _at_dial(error, dials) from error
 

@@ -17,24 +17,24 @@ from costgrade.cost.methods.roles import Role
 from costgrade.cost.terms import LOGS_COST, LOGS_DRIVERS, Level, Logged, Plain
 
 # Four scenarios: the lesser drivers together move cost a little, a fair amount or a lot; or very few matter.
-_SCENARIOS = np.array([0.35, 0.35, 0.2, 0.1])
-_REACH = np.array([[0.15], [0.4], [1.2], [0.05]])
+SCENARIOS = np.array([0.35, 0.35, 0.2, 0.1])
+REACH = np.array([[0.15], [0.4], [1.2], [0.05]])
 _SPARSE = np.array([[False], [False], [False], [True]])
 # How far towards raising cost a size is expected to lean, in standard deviations.
 _LEAN = np.array([[0.3], [0.3], [0.0], [0.0]])
 
 # Cost tends to grow a little more slowly than size.
-_EXPONENT, _EXPONENT_SD = 0.8, 0.3
-_TOTAL, _TOTAL_SD = 0.9, 0.2
+EXPONENT, EXPONENT_SD = 0.8, 0.3
+TOTAL, TOTAL_SD = 0.9, 0.2
 _TOTAL_CHANCE = 0.3
 # The chances that one size sets the cost, and that a blend of sizes does. The sparse scenario presumes
 # neither, and expects the exponents to total about 0, so that useless drivers can come to nothing.
-_MAIN_CHANCE, _BLEND_CHANCE = 0.5 * ~_SPARSE, 0.3 * ~_SPARSE
+MAIN_CHANCE, BLEND_CHANCE = 0.5 * ~_SPARSE, 0.3 * ~_SPARSE
 # Learning curves of 75% to 97%; and the chance of one, by the role of the driver.
-_LEARNING, _LEARNING_SD = -0.22, 0.1
-_LEARNING_CHANCE = {Role.LEARNING: 0.85, Role.QUANTITY: 0.45}
+LEARNING, LEARNING_SD = -0.22, 0.1
+LEARNING_CHANCE = {Role.LEARNING: 0.85, Role.QUANTITY: 0.45}
 # Prices that were never brought to one year tend to rise by this much a year.
-_INFLATION_CHANCE, _INFLATION, _INFLATION_SD = 0.7, 0.04, 0.025
+INFLATION_CHANCE, INFLATION, INFLATION_SD = 0.7, 0.04, 0.025
 # What a flag counts for, beside a size's standard deviation in logs.
 _FLAG = 0.3
 # A count that reaches zero, or a score with few values, is seldom the real measure of size.
@@ -79,7 +79,7 @@ def make_prior(problem: Problem, z: Floats, twins: AliasedTerms) -> Prior:
         trends *= problem.x.std(axis=0)[:, None]
         scatter = _scatter(_FLAG / total_weight, 0.0, cost_spread)
         effects.append(Belief(trends / (z @ trends).std(axis=0), scatter))
-    return Prior(effects, _returns_to_scale(terms), _SCENARIOS)
+    return Prior(effects, _returns_to_scale(terms), SCENARIOS)
 
 
 def presumed_signs(problem: Problem) -> Floats:
@@ -113,7 +113,7 @@ def _describe(problem: Problem, twins: AliasedTerms, ratings: set[str]) -> _Term
     roles = [problem.roles[column] for column in first]
     may_rise = np.array([role in (Role.SIZE, Role.QUANTITY) for role in roles], dtype=bool)
     may_rise = size & np.where(signs == 0, may_rise, signs > 0)
-    learning = np.array([_LEARNING_CHANCE.get(role, 0.0) for role in roles]) * (size & (signs <= 0))
+    learning = np.array([LEARNING_CHANCE.get(role, 0.0) for role in roles]) * (size & (signs <= 0))
     learning *= np.isnan(exponents)
     dominance = may_rise * np.isnan(exponents) * weight * (1 - learning) / (weight[may_rise].sum() or 1)
     rising = may_rise & np.isnan(exponents) & (learning == 0)
@@ -126,7 +126,7 @@ def _describe(problem: Problem, twins: AliasedTerms, ratings: set[str]) -> _Term
 
 def _scatter(share: Floats | float, lean: Floats | float, cost_spread: float) -> list[Component]:
     """A slight, an ordinary and a strong effect, for terms that each hold this share of the weight."""
-    usual = _REACH * np.sqrt(share)
+    usual = REACH * np.sqrt(share)
     strong = np.where(_SPARSE, np.minimum(share, 0.5), 0.1)
     slight = (1 - strong) / 2
     sizes = usual / 2, usual, np.where(_SPARSE, max(cost_spread / 2, 0.05), 2 * usual)
@@ -140,17 +140,17 @@ def _own_effects(terms: _Terms, share: Floats, cost_spread: float) -> Belief:
     """Each term is a lesser driver, or has a slope of its own: as stated, or as main size, inflation or learning."""
     stated = np.isfinite(terms.exponents)
     kinds = [stated, terms.inflating, terms.dominance > 0]
-    main = np.where(stated, 1.0, np.where(terms.inflating, _INFLATION_CHANCE, _MAIN_CHANCE * terms.dominance))
+    main = np.where(stated, 1.0, np.where(terms.inflating, INFLATION_CHANCE, MAIN_CHANCE * terms.dominance))
     lean = _LEAN * np.where(terms.signs == 0, terms.rising | terms.dated, terms.signs)
     lesser = [part._replace(chance=part.chance * (1 - main)) for part in _scatter(share, lean, cost_spread)]
     # Several dates share one inflation between them.
-    inflation = _INFLATION / max(terms.inflating.sum(), 1)
-    mean = np.select(kinds, [terms.exponents, inflation, _EXPONENT]) * terms.spread
-    sd = np.select(kinds, [terms.exponent_sds, _INFLATION_SD, _EXPONENT_SD], 1 / terms.spread) * terms.spread
+    inflation = INFLATION / max(terms.inflating.sum(), 1)
+    mean = np.select(kinds, [terms.exponents, inflation, EXPONENT]) * terms.spread
+    sd = np.select(kinds, [terms.exponent_sds, INFLATION_SD, EXPONENT_SD], 1 / terms.spread) * terms.spread
     exponent = Component(main, np.clip(mean, -_LOOSEST, _LOOSEST), np.clip(sd, _TIGHTEST, _LOOSEST))
     parts = [part._replace(chance=part.chance * (1 - terms.learning)) for part in (*lesser, exponent)]
     if terms.learning.any():
-        parts.append(Component(terms.learning, _LEARNING * terms.spread, _LEARNING_SD * terms.spread))
+        parts.append(Component(terms.learning, LEARNING * terms.spread, LEARNING_SD * terms.spread))
     return Belief(terms.basis, parts, terms.signs)
 
 
@@ -160,11 +160,11 @@ def _shared_effects(terms: _Terms, z: Floats) -> Iterator[Belief]:
         return
     sign = float(terms.signs[terms.rising].any())
     blend = terms.basis @ (terms.rising * terms.dominance * terms.spread)
-    follows = [Component(_BLEND_CHANCE, _EXPONENT, _EXPONENT_SD), Component(1 - _BLEND_CHANCE, 0.0, 0.02)]
+    follows = [Component(BLEND_CHANCE, EXPONENT, EXPONENT_SD), Component(1 - BLEND_CHANCE, 0.0, 0.02)]
     yield Belief(blend[:, None], follows, sign)
     together = terms.basis @ (terms.rising * np.sqrt(terms.weight))
     together /= max((z @ together).std(), np.linalg.norm(together) / 2)
-    push = [Component(0.5, 0.4 * _REACH, 0.8 * _REACH), Component(0.5, 0.0, 0.1 * _REACH)]
+    push = [Component(0.5, 0.4 * REACH, 0.8 * REACH), Component(0.5, 0.0, 0.1 * REACH)]
     yield Belief(together[:, None], push, sign)
 
 
@@ -175,5 +175,5 @@ def _returns_to_scale(terms: _Terms) -> Belief:
     widest = max(terms.spread[terms.rising].max(), _LEAST_SPREAD)
     counted = terms.rising * np.minimum(3 * terms.spread / widest, 1)
     total = np.sign(terms.basis) @ (counted / terms.spread)
-    near = Component(_TOTAL_CHANCE, np.where(_SPARSE, 0.0, _TOTAL), np.where(_SPARSE, 0.5, _TOTAL_SD))
-    return Belief(total[:, None], [near, Component(1 - _TOTAL_CHANCE, _TOTAL, 3.0)])
+    near = Component(_TOTAL_CHANCE, np.where(_SPARSE, 0.0, TOTAL), np.where(_SPARSE, 0.5, TOTAL_SD))
+    return Belief(total[:, None], [near, Component(1 - _TOTAL_CHANCE, TOTAL, 3.0)])
