@@ -174,6 +174,15 @@ def test_lots_reproduce_afits_learning_curve_package(element, lots):
     assert list(by_year(budget(element, draws=1000)).values()) == pytest.approx(lots, rel=2e-6)
 
 
+def test_a_model_of_one_units_cost_is_taken_for_that_unit():
+    table = programmes().rename(columns={"cost": "unit cost"}).assign(built=[10, 400] * 8)
+    row = {"mass": 400, "speed": 55, "power": 120}
+    element = {"table": table, "drivers": row, "learning": 0.85, "quantity": 1, "prior_units": 1999}
+    fit = {"quantity": "built", "learning": 0.85, "cost_of_unit": 2000}
+    expected = costgrade.estimate(table, row, **fit).point[0]
+    assert budget(element | {"fit": fit}, draws=1000).total.likely == pytest.approx(expected)
+
+
 def test_an_uncertain_slope_passes_through_the_exact_sum():
     total = budget({"cost": 10, "learning": three(0.8, 0.85, 0.95), "quantity": 200}).total
     slope = triangle(0.8, 0.85, 0.95).ppf(0.8)

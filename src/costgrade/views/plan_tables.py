@@ -98,7 +98,7 @@ def years_table(result: RiskResult) -> Exhibit:
         f"Budget at {at_confidence(result.total.confidence)} by fiscal year"
         + f" ({result.money.unit})" * bool(result.money.unit),
         [
-            (Column("Year"), [*(str(each.year) for each in result.years), "Total"]),
+            (Column("Year", "exact"), [*(each.year for each in result.years), "Total"]),
             column(f"Budget, {constant}", "constant"),
             column("Budget, then-year", "then_year"),
             column(f"Point estimate, {constant}", "likely_constant"),

@@ -280,4 +280,4 @@ def _names(entry: Entry, known: set[str]) -> list[str]:
 def _fit_value(option: str, entry: Entry) -> object:
     if option in _FIT_LISTS:
         return [part.text for part in entry.split(",")]
-    return entry.value() if option == "seed" else entry.text
+    return entry.value() if option in ("seed", "learning", "cost_of_unit") else entry.text

@@ -172,6 +172,8 @@ def _checked(name: str, value: Any, fit: Value) -> Any:
     if dict in field.kinds:
         fit[name].names()
         return value
+    if float in field.kinds:
+        return fit[name].number()
     if int in field.kinds:
         return fit[name].year() if name == "base_year" else fit[name].whole(0, 2**32 - 1)
     return str(value)
