@@ -53,20 +53,20 @@ def breakdown_table(result: RiskResult) -> Exhibit:
             (Column("Element"), _labels(result)),
             (_money(result, "Point estimate"), (each.likely for each in parts)),
             (_money(result, "Reserve"), (each.reserve for each in parts)),
-            (_money(result, f"Budget at {level}"), (each.allocated for each in parts)),
+            (_money(result, f"{level} budget"), (each.allocated for each in parts)),
             (
-                _money(result, "Budget, then-year"),
+                _money(result, "Then-year"),
                 _summed(result, then_year) if then_year and result.prices else None,
             ),
             (_money(result, "Mean"), (each.mean for each in parts)),
             (_money(result, "Own P80"), (each.p80 for each in parts)),
             (
-                Column("Share of risk", "percent"),
+                Column("Risk share", "percent"),
                 [*(each.risk_share for each in own), sum(each.risk_share for each in result.elements)],
             ),
         ],
         f"An element's budget is its average cost in the outcomes whose total is near {level}, so budgets add up. "
-        "Their own P80s do not. The share of risk is that of the total's variance.",
+        "Their own P80s do not. The risk share is that of the total's variance.",
     )
 
 
