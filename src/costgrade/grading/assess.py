@@ -1,7 +1,6 @@
 """A rule applied to many subjects: at every level of the hierarchy, and allowing for missing values."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -110,7 +109,7 @@ def assess(
     gaps = np.asarray(missing_values(scheme, values).any(axis=1))
     fillings = [stand_ins(ascending, position) for position in positions]
     size = min(max(_BLOCK // (values.shape[1] * grades), 32), 512)
-    parts = []
+    found: Assessment | None = None
     for start in range(0, len(values), size):
         block, rated = values[start : start + size], ratings and ratings.of(start, start + size)
         cases: list[_Case] = []
@@ -121,8 +120,10 @@ def assess(
                 whole = np.where(gaps[start : start + size, None], whole, cases[0].values)
             cases.append(_Case(whole, evidence_of(ascending, whole, rated, rule, parameters, seed)))
         part = _assess_cases(ascending, cases, rule, parameters, trials)
-        parts.append(_flipped(part, grades) if scheme.best_first else part)
-    return _joined(parts)
+        found = found or _room_for(part, len(values))
+        _put(_flipped(part, grades) if scheme.best_first else part, found, start)
+    assert found, "there is at least one subject"
+    return found
 
 
 def _assess_cases(
@@ -199,9 +200,18 @@ def _standing(grades: Ints, scores: Floats) -> Standing:
 Arrays = TypeVar("Arrays", Assessment, Standing, Verdicts)
 
 
-def _joined(parts: Sequence[Arrays]) -> Arrays:
-    joined: dict[str, Any] = {}
-    for field in fields(parts[0]):
-        pieces = [getattr(part, field.name) for part in parts]
-        joined[field.name] = np.concatenate(pieces) if isinstance(pieces[0], np.ndarray) else _joined(pieces)
-    return type(parts[0])(**joined)
+def _room_for(part: Arrays, count: int) -> Arrays:
+    """Empty arrays like those of `part`, for `count` subjects. Joining the parts would hold everything twice."""
+    made: dict[str, Any] = dict(vars(part))
+    for name, each in made.items():
+        is_array = isinstance(each, np.ndarray)
+        made[name] = np.empty((count, *each.shape[1:]), each.dtype) if is_array else _room_for(each, count)
+    return type(part)(**made)
+
+
+def _put(part: Arrays, whole: Arrays, start: int) -> None:
+    for name, each in vars(part).items():
+        if isinstance(each, np.ndarray):
+            getattr(whole, name)[start : start + len(each)] = each
+        else:
+            _put(each, getattr(whole, name), start)

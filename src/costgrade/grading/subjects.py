@@ -70,7 +70,8 @@ class Subjects:
     worded: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
-        values = np.array(self.values, dtype=float)
+        values = np.asarray(self.values, dtype=float)
+        values = values.copy() if values.flags.writeable else values
         values.flags.writeable = False
         object.__setattr__(self, "values", values)
 

@@ -153,6 +153,7 @@ def subjects_in(
     if others:
         message = f"Left out, as not being indicators: {listing(map(repr, others))}."
         notices.append(Notice("columns-left-out", message, "note", table.place(header=others[0])))
+    values.flags.writeable = False  # so that they need no copy
     return Subjects(
         # Copies, since any text or number kept from a large table would keep all its memory in use.
         tuple("\n".join(names).split("\n")),
