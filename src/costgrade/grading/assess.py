@@ -197,7 +197,7 @@ def _standing(grades: Ints, scores: Floats) -> Standing:
     return Standing(settled, lowest, highest, np.fmin.reduce(scores), np.fmax.reduce(scores))
 
 
-Arrays = TypeVar("Arrays", Assessment, Standing, Verdicts)
+Arrays = TypeVar("Arrays", bound=Assessment | Standing | Verdicts)
 
 
 def _room_for(part: Arrays, count: int) -> Arrays:
@@ -206,7 +206,7 @@ def _room_for(part: Arrays, count: int) -> Arrays:
     for name, each in made.items():
         is_array = isinstance(each, np.ndarray)
         made[name] = np.empty((count, *each.shape[1:]), each.dtype) if is_array else _room_for(each, count)
-    return type(part)(**made)
+    return replace(part, **made)
 
 
 def _put(part: Arrays, whole: Arrays, start: int) -> None:

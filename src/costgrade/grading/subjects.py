@@ -54,7 +54,7 @@ class Ratings:
 class Subjects:
     """`values` is (subjects, indicators), NaN where missing.
 
-    From a file, `rows` holds each subject's row number and `columns` each indicator's header cell. With `ratings`,
+    From a file, `row_numbers` holds each subject's row and `columns` each indicator's header cell. With `ratings`,
     the values are their means. `known` is (subjects, 2): the first and last grade that each is known to have, or -1.
     `worded` names the indicators for which some cell gave a grade's name.
     """
@@ -63,7 +63,7 @@ class Subjects:
     indicators: tuple[str, ...]
     values: Floats
     origin: Origin = field(default_factory=Origin)
-    rows: Ints | None = None
+    row_numbers: Ints | None = None
     columns: Mapping[str, Place] = field(default_factory=dict)
     ratings: Ratings | None = None
     known: Ints | None = None
@@ -87,11 +87,19 @@ class Subjects:
             raise CostgradeError("unknown-subject", f"No subject is called '{subject}'.", remedy)
         return self.names.index(subject)
 
+    @property
+    def rows(self) -> tuple[Place, ...]:
+        """Each subject's place in its file."""
+        if self.row_numbers is None or not self.columns:
+            return ()
+        header = next(iter(self.columns.values()))
+        return tuple(Place(header.source, header.sheet, number) for number in self.row_numbers.tolist())
+
     def place(self, row: int, indicator: str) -> Place | None:
-        if self.rows is None or indicator not in self.columns:
+        if self.row_numbers is None or indicator not in self.columns:
             return None
         header = self.columns[indicator]
-        return Place(header.source, header.sheet, int(self.rows[row]), header.column)
+        return Place(header.source, header.sheet, int(self.row_numbers[row]), header.column)
 
     def values_for(self, scheme: Scheme) -> Floats:
         """The values in the scheme's order. An indicator that the subjects lack is missing throughout."""

@@ -105,7 +105,7 @@ def _pooled(rated: Subjects, table: Table, naming: str, rater: str) -> Subjects:
         names=tuple(rows),
         values=ratings.mean_scores(),
         origin=replace(rated.origin, notices=notices),
-        rows=np.array([table.row_numbers[held[0]] for held in rows.values()]),
+        row_numbers=np.array([table.row_numbers[held[0]] for held in rows.values()]),
         ratings=ratings if len(order) > len(rows) else None,
         known=known,
     )
