@@ -8,7 +8,6 @@ import costgrade
 from costgrade.io.files import InputFile
 from costgrade.studies.estimate import EstimateRequest
 from costgrade.studies.registry import decode_request
-from costgrade.studies.risk import RiskRequest
 from tests.samples import programmes
 
 DRIVERS = {"mass": {"input": "mass"}, "speed": 55, "power": 120}
@@ -90,12 +89,12 @@ def test_a_saved_request_holds_both_plans_and_their_files(tmp_path):
         folder.mkdir()
         (folder / "plan.toml").write_text(text)
         costgrade.fit(programmes(rows)).save(folder / "model.json")
-    extra = [{"name": "B", "model": costgrade.fit(programmes(9)), "drivers": {"mass": 300}}]
-    result = run(tmp_path / "new/plan.toml", against=tmp_path / "old/plan.toml", extra=extra)
+    more = {"element": [{"name": "B", "model": costgrade.fit(programmes(9)), "drivers": {"mass": 300}}]}
+    result = run(tmp_path / "new/plan.toml", against=tmp_path / "old/plan.toml", add=more)
     assert [each.cause for each in result.changes] == ["Model of A", "B added"]
     saved = result.request.encode()
     assert str(tmp_path).encode() not in saved
     assert decode_request(saved).run().changes == result.changes
-    assert RiskRequest.of(extra=extra).run().total.likely == result.elements[1].likely
+    assert run(more).total.likely == result.elements[1].likely
     with pytest.raises(costgrade.CostgradeError, match=r"'model\.json' did not come with the plan"):
         run(InputFile(str(tmp_path / "new/plan.toml"), text.encode()))

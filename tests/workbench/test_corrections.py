@@ -151,3 +151,35 @@ def test_own_words_and_quantities_reach_the_report_and_the_command(tab):
     found = tab.reproduce()
     assert f"{found['estimates'][0]['point']:.4g}" == tab.leads[0]
     assert "--learning 0.85" in found["provenance"]["command"]
+
+
+def test_an_edited_subject_is_marked_and_its_edits_never_reach_another_file(tab):
+    tab.open("Grade")
+    tab.give("scheme", "scheme.csv", "indicator,unit,low|medium,medium|high\nreach,s,10,20\nyield,%,50,90\n")
+    tab.give("subjects", "subjects.csv", "name,reach,yield,notes\nT1,5,40%,ours\nT3,12,60%,bought in\n")
+    tab.select("Subject", "T3")
+    expect(tab.control("Value of yield")).to_have_value("60%")
+    tab.type("Value of reach", "25 kg")
+    assert "kg" in tab.problem_of(tab.control("Value of reach"))
+    tab.type("Value of reach", "25")
+    tab.type("Value of yield", "98")
+    assert tab.leads == ["low", "high"]
+    assert "T3 (edited)" in tab.page.inner_text("aside select")
+    assert "T3 (edited)" in tab.page.inner_text(".report")
+    assert "T3,25,98%,bought in" in tab.download("Download the edited subjects").read_text()
+    tab.give("subjects", "subjects.csv", "name,reach,yield\nT1,5,40%\nT3,6,45%\n")
+    assert tab.leads == ["low", "low"]
+
+    tab.type("Weight of reach", "-1")
+    tab.page.locator("[data-remove=subjects]").click()
+    tab.open("Trade")
+    expect(tab.page.get_by_role("button", name="Use the file's weights")).to_be_visible()
+
+
+def test_a_name_that_matches_no_subject_shows_none(tab):
+    tab.open("Grade")
+    tab.give("scheme", "scheme.csv", "indicator,a|b,b|c\nreach,10,20\n")
+    tab.give("subjects", "many.csv", "name,reach\n" + "".join(f"S{n},{n % 30}\n" for n in range(600)))
+    tab.type("Subject", "Z9")
+    assert "No subject" in tab.problem_of(tab.control("Subject"))
+    expect(tab.page.locator(".tree")).to_be_hidden()

@@ -1,12 +1,16 @@
 """Each job from an empty start, saved, opened on another server, and equal to its command."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 import costgrade
+from costgrade.io.files import InputFile
+from costgrade.io.study_files import SavedStudy, encode_study
+from costgrade.workbench.studies import open_study
 from costgrade.workbench.views import VIEWS
 
 TABLE = "name,mass,cost\nA,10,5\nB,20,9\nC,35,12\nD,50,19\nE,80,24\nNext,40,\n"
@@ -19,7 +23,7 @@ mass = { low = 30, likely = 40, high = 70 }
 [[element]]
 name = "Airframe"
 group = "Development"
-table = "tables/past.csv"
+table = "history.csv"
 drivers = { mass = { input = "mass" } }
 start = 2027
 end = 2029
@@ -31,9 +35,11 @@ of = ["Development"]
 
 
 def figures(document):
-    """Without what names the run: its command, its timings, and the marks of edited subjects."""
+    """Without what names the run: its command and its timings."""
     text = json.dumps({key: value for key, value in document.items() if key not in ("provenance", "notices")})
-    return json.loads(text, object_hook=lambda each: {k: v for k, v in each.items() if k != "training_seconds"})
+    return json.loads(
+        text, object_hook=lambda each: {k: v for k, v in each.items() if k != "training_seconds"}
+    )
 
 
 def do_every_job(tab):
@@ -59,8 +65,7 @@ def do_every_job(tab):
     tab.open("What if")
     tab.press("Send to Programme")
     tab.give("plan", "plan.toml", PLAN)
-    assert "tables/past.csv" in tab.problem
-    tab.give("plan", "plan.toml", PLAN.replace("tables/past.csv", "history.csv"))
+    assert "history.csv" in tab.problem
     tab.give("linked-", "history.csv", TABLE)
     tab.type("Group", "Development")
     tab.type("mass, high", "90")
@@ -95,8 +100,7 @@ def test_every_job_is_saved_reopened_and_repeated(open_tab, serving, run_json):
         tab.page.close()
     assert shown.keys() == VIEWS.keys()
     for view, document in commands.items():
-        repeated = figures(run_json("run", study, "--view", view))
-        assert json.dumps(repeated).replace(" (edited)", "") == json.dumps(document), view
+        assert figures(run_json("run", study, "--view", view)) == document, view
     assert figures(run_json("run", study)) == commands["trade"]
     with serving() as address:
         tab = open_tab(address)
@@ -147,7 +151,7 @@ def test_a_damaged_study_is_refused_and_the_work_stays(open_tab, tmp_path):
 def test_the_programme_follows_its_inputs_and_says_what_changed(tab):
     tab.open("Programme")
     tab.give("plan", "plan.toml", PLAN)
-    tab.give("linked-", "past.csv", TABLE)
+    tab.give("linked-", "history.csv", TABLE)
     before = tab.page.inner_text(".whole b")
     tab.type("mass, likely", "100")
     assert "mass" in tab.problem_of(tab.control("mass, likely"))
@@ -164,29 +168,42 @@ def test_the_programme_follows_its_inputs_and_says_what_changed(tab):
     assert tab.page.inner_text(".whole b") == before
 
 
-def test_a_study_of_format_1_gives_the_figures_that_it_gave(run_json):
-    for view, expected in json.loads((STUDIES / "v1_figures.json").read_text()).items():
+def test_a_study_of_format_1_keeps_every_choice_of_every_view(run_json):
+    for view, expected in json.loads((STUDIES / "v1_commands.json").read_text()).items():
         found = run_json("run", STUDIES / "v1.costgrade", "--view", view)
         assert found["provenance"]["command"] == expected
 
 
 @pytest.mark.parametrize(
-    ("change", "code"),
+    ("old", "new", "code"),
     [
-        (lambda study: study.update(format_version=2, future=1), "newer-study"),
-        (lambda study: study.update(format="costgrade-model"), "damaged-study"),
-        (lambda study: study.update(view="../x"), "damaged-study"),
-        (lambda study: study["files"].update(other=study["files"]["table"]), "damaged-study"),
-        (lambda study: study["files"]["table"].update(content="QQ=="), "damaged-study"),
-        (lambda study: study["entries"].update(seed=1), "damaged-study"),
-        (lambda study: study["entries"].update(seed="x"), "unfinished-study"),
-        (lambda study: study["files"].clear(), "unfinished-study"),
+        ('"format_version": 1', '"format_version": 2', "newer-study"),
+        ("costgrade-study", "costgrade-model", "damaged-study"),
+        ('"rbf"', '"ols"', "damaged-study"),
+        ('"rbf"', "1", "damaged-study"),
+        ('"content": "', '"content": "QUJD', "damaged-study"),
     ],
 )
-def test_a_bad_study_gets_a_clear_error(change, code, tmp_path):
-    study = json.loads((STUDIES / "v1.costgrade").read_text())
-    change(study)
-    (path := tmp_path / "bad.costgrade").write_text(json.dumps(study))
+def test_a_damaged_or_newer_study_gets_a_clear_error(old, new, code, tmp_path):
+    (path := tmp_path / "bad.costgrade").write_text((STUDIES / "v1.costgrade").read_text().replace(old, new))
+    with pytest.raises(costgrade.CostgradeError) as caught:
+        costgrade.run(path)
+    assert caught.value.code == code
+
+
+@pytest.mark.parametrize(
+    ("change", "code"),
+    [
+        ({"view": "../x"}, "damaged-study"),
+        ({"files": {"other": InputFile("a.csv", b"")}}, "damaged-study"),
+        ({"entries": {"seed": "x"}}, "unfinished-study"),
+        ({"files": {}}, "unfinished-study"),
+    ],
+)
+def test_a_study_that_cannot_be_repeated_says_why(change, code, tmp_path):
+    (path := tmp_path / "bad.costgrade").write_bytes(
+        encode_study(replace(open_study(STUDIES / "v1.costgrade"), **change))
+    )
     with pytest.raises(costgrade.CostgradeError) as caught:
         costgrade.run(path)
     assert caught.value.code == code
@@ -194,12 +211,12 @@ def test_a_bad_study_gets_a_clear_error(change, code, tmp_path):
 
 def test_a_study_reads_no_file_that_its_plan_names_and_no_output_replaces_it(tmp_path, monkeypatch, run):
     monkeypatch.chdir(tmp_path)
-    study = json.loads((STUDIES / "v1.costgrade").read_text())
-    del study["files"]["linked-1"]
     Path("history.csv").write_text(TABLE)
-    Path("own.costgrade").write_text(json.dumps(study))
-    assert "did not come with the plan" in run("run", "own.costgrade", "--view", "programme").stderr
-    assert run("run", "own.costgrade", "--report", "own.costgrade").exit_code == 2
+    study = SavedStudy("programme", {"plan": InputFile(str(tmp_path / "plan.toml"), PLAN.encode())}, {})
+    Path("own.costgrade").write_bytes(encode_study(study))
+    assert tmp_path.name not in Path("own.costgrade").read_text()
+    assert "did not come with the plan" in run("run", "own.costgrade").stderr
+    assert "also an input" in run("run", "own.costgrade", "--report", "own.costgrade").stderr
 
 
 def test_an_oversized_study_is_refused(tmp_path, run):

@@ -12,6 +12,7 @@ from costgrade.studies.registry import STUDIES, load_part
 _COMMANDS = {
     "demo": "cli.demo:command",
     **{name: study.command for name, study in STUDIES.items() if study.command},
+    "run": "cli.run:command",
     "serve": "cli.serve:command",
 }
 

@@ -14,7 +14,7 @@ from costgrade.io.files import FilePath, check_outputs, write_files
 from costgrade.io.folders import check_folder, made_folder
 from costgrade.io.models import encode_model, saving_notices
 from costgrade.render.excel import workbook_bytes
-from costgrade.render.terminal import show
+from costgrade.render.terminal import progress_bar, show
 from costgrade.studies.result import Result
 from costgrade.views import view_of
 
@@ -30,7 +30,6 @@ class Saving:
     help: str
     encode: Callable[[Any, Path], tuple[bytes, tuple[Notice, ...]]]
     suffix: str | None = None
-    required: bool = False
     reminder: str = ""
 
 
@@ -77,30 +76,31 @@ class Outputs:
             check_folder(self.figures, (path for path, _ in files))
 
     def deliver(self, result: Result) -> None:
-        files: dict[FilePath, bytes] = {}
-        notices: tuple[Notice, ...] = ()
-        if self.save and self.saving:
-            files[self.save], notices = self.saving.encode(result, self.save)
-        view = (
-            view_of(result, on_command_line)
-            if self.report or self.excel or self.figures or not self.as_json
-            else None
-        )
-        if view and self.report:
-            from costgrade.render.html import page_html
+        with progress_bar("Laying out the result"):
+            files: dict[FilePath, bytes] = {}
+            notices: tuple[Notice, ...] = ()
+            if self.save and self.saving:
+                files[self.save], notices = self.saving.encode(result, self.save)
+            view = (
+                view_of(result, on_command_line)
+                if self.report or self.excel or self.figures or not self.as_json
+                else None
+            )
+            if view and self.report:
+                from costgrade.render.html import page_html
 
-            files[self.report] = page_html(view).encode()
-        if view and self.excel:
-            files[self.excel] = workbook_bytes(view)
-        charts: dict[FilePath, bytes] = {}
-        if view and self.figures:
-            from costgrade.report import figure_files
+                files[self.report] = page_html(view).encode()
+            if view and self.excel:
+                files[self.excel] = workbook_bytes(view)
+            charts: dict[FilePath, bytes] = {}
+            if view and self.figures:
+                from costgrade.report import figure_files
 
-            charts = figure_files(view, self.figures)
-        with made_folder(self.figures if charts else None):
-            if charts:
-                self.check(result.protected_paths, charts)
-            write_files(files | charts)
+                charts = figure_files(view, self.figures)
+            with made_folder(self.figures if charts else None):
+                if charts:
+                    self.check(result.protected_paths, charts)
+                write_files(files | charts)
         if self.as_json:
             click.echo(replace(result, notices=(*result.notices, *notices)).to_json(on_command_line))
         elif view:

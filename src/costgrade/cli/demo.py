@@ -11,7 +11,8 @@ from costgrade.core.options import on_command_line
 from costgrade.core.place import Place
 from costgrade.core.progress import Progress
 from costgrade.core.text import listing
-from costgrade.io.files import FilePath, write_files
+from costgrade.io.files import FilePath, InputFile, write_files
+from costgrade.io.study_files import SavedStudy, encode_study
 from costgrade.render.blocks import Column, Exhibit, View
 from costgrade.render.excel import workbook_bytes
 from costgrade.render.excel.scheme import save_scheme
@@ -30,6 +31,7 @@ from costgrade.views import view_of
 
 _FIRST = "estimate.html"
 _PLAN = "uav_illustrative_programme.xlsx"
+_STUDY = "uav_study.costgrade"
 _GUIDE = {
     _FIRST: "What programme K should cost, and the evidence",
     "estimate.xlsx": "The same model with live formulas: type your own drivers",
@@ -43,6 +45,7 @@ _GUIDE = {
     "grade_illustrative.html": "Three UAVs graded for autonomy",
     "grade_illustrative.xlsx": "Those grades as a tidy table",
     "trade_illustrative.html": "Candidate designs by cost and grade",
+    _STUDY: "The estimate as a study, to open in costgrade serve",
     "README.txt": "Where the example tables come from",
 }
 
@@ -102,6 +105,10 @@ def _run_examples(folder: Path, progress: Progress) -> dict[str, Result]:
     scheme = folder / "odas_illustrative_weighted.csv"
     cost = estimate(table, budget=2.5, compare=True, progress=progress)
     cost.model.save(model)
+    study = SavedStudy(
+        "estimate", {"table": InputFile(table.name, table.read_bytes())}, {"table/budget": "2.5"}
+    )
+    (folder / _STUDY).write_bytes(encode_study(study))
     weights = derive_weights(
         folder / "odas_illustrative_scheme.csv", panel=folder / "odas_illustrative_panel.csv"
     )

@@ -36,31 +36,31 @@ def study_command(
         for name, field in fields_of(request).items()
     ]
     if saves:
-        parameters.append(
-            click.Option(
-                ["--save"], type=FILE, metavar=saves.metavar, help=saves.help, required=saves.required
-            )
-        )
-    parameters += [
-        click.Option(["--report"], type=FILE, metavar="REPORT.html", help="Write a self-contained report."),
-        click.Option(["--excel"], type=FILE, metavar="BOOK.xlsx", help="Write a workbook."),
-        click.Option(["--figures"], type=FILE, metavar="DIR", help="Write each chart as an SVG file."),
-        click.Option(["--details"], is_flag=True, help="Print all the workings."),
-        click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON document and nothing else."),
-    ]
+        parameters.append(click.Option(["--save"], type=FILE, metavar=saves.metavar, help=saves.help))
+    parameters += output_options()
 
     def run(**given: Any) -> None:
         chosen = {name: given.pop(name) for name in given.keys() - fields_of(request).keys()}
         outputs = Outputs(saving=saves, **chosen)
         if adjust:
             adjust(given, outputs)
-        wanted = request.of(**given)
-        outputs.check(wanted.paths)
         with progress_bar() as progress:
+            wanted = request.of(**given)
+            outputs.check(wanted.paths)
             result = wanted.run(progress)
         outputs.deliver(result)
 
     return click.Command(request.study, callback=run, params=parameters, help=help, epilog=epilog)
+
+
+def output_options() -> list[click.Parameter]:
+    return [
+        click.Option(["--report"], type=FILE, metavar="REPORT.html", help="Write a self-contained report."),
+        click.Option(["--excel"], type=FILE, metavar="BOOK.xlsx", help="Write a workbook."),
+        click.Option(["--figures"], type=FILE, metavar="DIR", help="Write each chart as an SVG file."),
+        click.Option(["--details"], is_flag=True, help="Print all the workings."),
+        click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON document and nothing else."),
+    ]
 
 
 def _option(field: Field, overrides: Mapping[str, Any]) -> click.Option:

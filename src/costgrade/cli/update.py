@@ -10,5 +10,5 @@ command = study_command(
 
     ROWS has the model's drivers and its cost column. Say where the extended network goes with --save.
     """,
-    saves=replace(MODEL, required=True),
+    saves=replace(MODEL, reminder="Nothing is saved yet: add --save MODEL.json for the extended network."),
 )

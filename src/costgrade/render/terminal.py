@@ -2,11 +2,12 @@
 
 import io
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, TextColumn
+from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
 from rich.progress import Progress as ProgressBar
 from rich.text import Text
 
@@ -16,6 +17,7 @@ from costgrade.render.blocks import View
 from costgrade.render.columns import table_lines
 
 _REDIRECTED_WIDTH = 160
+_QUIET_SECONDS = 0.5
 _LABELS = {"warning": ("Warning: ", "bold yellow"), "note": ("Note: ", "bold")}
 
 
@@ -55,12 +57,17 @@ def show(view: View, *, details: bool = False) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
-    """A bar on standard error that vanishes when the work is done."""
+def progress_bar(task: str = "Working") -> Iterator[Progress]:
+    """A bar on standard error that vanishes when the work is done. Work that reports no steps shows as the `task`."""
     console = Console(stderr=True)
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
     with ProgressBar(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        line = bar.add_task("", visible=False)
-        yield lambda task, done, total: bar.update(
-            line, description=task, completed=done, total=total, visible=True
-        )
+        line = bar.add_task(task, total=None, visible=False)
+        timer = threading.Timer(_QUIET_SECONDS, lambda: bar.update(line, visible=True))
+        timer.start()
+        try:
+            yield lambda task, done, total: bar.update(
+                line, description=task, completed=done, total=total or None
+            )
+        finally:
+            timer.cancel()

@@ -111,7 +111,7 @@ class RiskResult(Result):
 
 
 class RiskRequest(Request[RiskResult], frozen=True, kw_only=True):
-    """`files` are those that the plans name, by those names, and `extra` are elements to add to the plan.
+    """`files` are those that the plans name, by those names.
 
     Where the two plans mean different files by one name, the old plan's is under 'against:NAME'.
     """
@@ -125,6 +125,14 @@ class RiskRequest(Request[RiskResult], frozen=True, kw_only=True):
         InputFile | None,
         Option("An earlier plan: explain what has changed since.", "OLD_PLAN", read=table_file),
     ] = None
+    add: Annotated[
+        tuple[InputFile, ...],
+        Option(
+            "TOML files of more elements. What they name is found beside the plan.",
+            "FILE",
+            read=lambda files: tuple(map(table_file, files)),
+        ),
+    ] = ()
     edits: Annotated[
         dict[str, Any],
         Option("Change one of the plan's numbers, such as input/mass/likely=1200.", "KEY=VALUE"),
@@ -134,7 +142,6 @@ class RiskRequest(Request[RiskResult], frozen=True, kw_only=True):
     draws: Annotated[int, Option("Simulated outcomes.")] = DEFAULT_DRAWS
     seed: Seed = DEFAULT_SEED
     files: dict[str, InputFile] = field(default_factory=dict)
-    extra: tuple[dict[str, Any], ...] = ()
 
     @classmethod
     def of(cls, **given: Any) -> Self:
@@ -143,12 +150,13 @@ class RiskRequest(Request[RiskResult], frozen=True, kw_only=True):
         """
         holdings, folders = Holdings(), {}
         handed = {name: held_file(file) for name, file in (given.pop("files", None) or {}).items()}
-        extra = tuple(map(holdings.plain, given.pop("extra", None) or ()))
-        given["plan"] = {} if given.get("plan") is None else given["plan"]
+        added = given.get("add") or []
+        added = added if isinstance(added, list | tuple) else [added]
+        given["add"] = [holdings.plan_file(each) if isinstance(each, Mapping) else each for each in added]
         for name in ("plan", "against"):
             if isinstance(given.get(name), Mapping):
                 given[name], folders[name] = holdings.plan_file(given[name]), Path()
-        request = msgspec.structs.replace(super().of(**given), extra=extra)
+        request = super().of(**given)
         known = handed | holdings.files
         files = dict(known)
         for name, file in request.options("plan", "against").items():
@@ -156,7 +164,7 @@ class RiskRequest(Request[RiskResult], frozen=True, kw_only=True):
                 Path(file.name).parent if isinstance(file, HeldInput) and file.paths else folders.get(name)
             )
             if folder:
-                plan = read_plan(with_elements(read_document(file), extra if name == "plan" else ()))
+                plan = read_plan(with_elements(read_document(file), request.add if name == "plan" else ()))
                 for named, found in read_named_files(plan, folder, known).items():
                     if files.setdefault(named, found).content != found.content:
                         files[_OF_OLD_PLAN + named] = found
@@ -165,7 +173,7 @@ class RiskRequest(Request[RiskResult], frozen=True, kw_only=True):
     def compute(self, progress: Progress) -> RiskResult:
         check_level(self.level)
         check_budget(self.budget)
-        document = with_elements(read_document(self.plan), self.extra)
+        document = with_elements(read_document(self.plan), self.add)
         plan = read_plan(document)
         document, editable = apply_edits(document, self.edits)
         resolved = resolve(read_plan(document) if self.edits else plan, self.plan, self.files)
@@ -205,7 +213,7 @@ class RiskRequest(Request[RiskResult], frozen=True, kw_only=True):
                 *_draw_notices(programme, outcomes),
                 *_year_notices(resolved, budget),
             ),
-            inputs=(self.plan.fingerprint, *resolved.inputs),
+            inputs=(*(file.fingerprint for file in (self.plan, *self.add)), *resolved.inputs),
             seed=self.seed,
         )
         if not (old and self.against):

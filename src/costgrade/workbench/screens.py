@@ -47,7 +47,7 @@ def draw(view: WorkbenchView, work: Work, tell: Tell) -> None:
         screen.summary, screen.result = screen.problem.message, None
         show_faulty_table(work, screen.problem)
     elif screen.result and view.shows_report:
-        report, summary = _report(work, screen.result)
+        report, summary = _report(work, screen.marked or screen.result)
         screen.summary = screen.summary or summary
     tell({"html": _render(view, work, report=report), "summary": screen.summary})
 

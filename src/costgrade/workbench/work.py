@@ -26,13 +26,14 @@ T = TypeVar("T")
 class Screen:
     """`parts` are a view's own, for its template. `inputs` are the files that the `result`'s command names.
 
-    `extras` are downloads that the view's own controls offer.
+    `extras` are downloads that the view's own controls offer. `marked` is the result with the page's own marks in it.
     """
 
     parts: dict[str, object] = field(default_factory=dict)
     sheets: dict[str, tuple[str, ...]] = field(default_factory=dict)
     problem: EntryError | None = None
     result: Result | None = None
+    marked: Result | None = None
     summary: str = ""
     outputs: dict[str, Download] = field(default_factory=dict)
     inputs: dict[str, Download] = field(default_factory=dict)

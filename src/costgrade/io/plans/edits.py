@@ -9,7 +9,9 @@ from typing import Any, Literal
 from costgrade.core.errors import CostgradeError
 from costgrade.core.options import option
 from costgrade.core.text import match_name, trimmed
+from costgrade.io.files import InputFile
 from costgrade.io.formats.numbers import read_number
+from costgrade.io.plans import read_document
 from costgrade.io.plans.elements import group_path
 from costgrade.io.plans.values import POINTS, Document, Path, Value, suggestion, year_in
 
@@ -50,11 +52,16 @@ class Editable:
         return self.value != self.stated
 
 
-def with_elements(document: Document, extra: Sequence[Mapping[str, Any]]) -> Document:
-    listed = [each.raw for each in Value(document.content, document)["element"].items()]
-    return (
-        replace(document, content={**document.content, "element": [*listed, *extra]}) if extra else document
-    )
+def with_elements(document: Document, files: Sequence[InputFile]) -> Document:
+    """With the elements that those files hold after its own."""
+    if not files:
+        return document
+    more = list(map(read_document, files))
+    if other := next((each for each in more if each.sheets or each.content.keys() != {"element"}), None):
+        problem = f"A file given with {option('add')} is TOML, and holds elements alone."
+        raise CostgradeError("bad-plan", problem, "Put anything else in the plan itself.", other.place)
+    elements = [at.raw for each in (document, *more) for at in Value(each.content, each)["element"].items()]
+    return replace(document, content={**document.content, "element": elements})
 
 
 def apply_edits(document: Document, edits: Mapping[str, object]) -> tuple[Document, list[Editable]]:

@@ -57,7 +57,7 @@ def total_s_curve(result: RiskResult) -> Chart:
         [
             ("P50", total.p50, 0.5),
             ("P80", total.p80, 0.8),
-            ("Likely costs", total.likely, total.likely_confidence),
+            ("Point estimate", total.likely, total.likely_confidence),
         ],
         None if fits is None or total.budget is None else (total.budget, fits),
         result.money,

@@ -105,9 +105,8 @@ def fill(work: Work) -> None:
     screen.outputs = documents_of(result, named_after(file, "grades"))
     if file.corrections:
         marked = replace(result.subjects, names=tuple(_marked_names(subjects, file).values()))
-        unmarked = result
-        _, result = work.remember(
-            "marked", id(result), lambda: (unmarked, replace(unmarked, subjects=marked))
+        _, screen.marked = work.remember(
+            "marked", id(result), lambda: (result, replace(result, subjects=marked))
         )
     present(work, result, {"scheme": weighted.file, "subjects": file})
     screen.summary = f"{subject}: grade {result.label(row)}."
@@ -123,17 +122,14 @@ def _refusal(
     """At its box, if a value typed in the tree is at fault. Otherwise at the file, with all its bad cells."""
     file, place = work.files["subjects"], error.place
     problem = EntryError("subjects", page_message(error), place)
-    entry = (
-        correction_entry("subjects", correction_at(table, place))
-        if place and place.row and place.column
-        else ""
-    )
-    if entry in work.form.entries:
+    if file.corrections and place:
         with suppress(CostgradeError):
             as_filed = _subjects(work, "subjects as filed", replace(file, corrections=()), scheme, reading)
             tree = _show_tree(work, scheme, as_filed, reading["sheet"])
-            if entry in (cell[0] for each in scheme.indicators if (cell := tree.cell(each.name))):
-                return EntryError(entry, page_message(error, with_place=False))
+            for name, header in as_filed.columns.items():
+                cell = tree.cell(name)
+                if cell and cell[0] in work.form.entries and header.column == place.column:
+                    return EntryError(cell[0], page_message(error))
 
     def read(file: InputFile) -> list[Notice]:
         read_subjects(file, scheme, **reading)
@@ -161,8 +157,11 @@ def _show_tree(work: Work, scheme: Scheme, subjects: Subjects, sheet: str | None
 
 def _marked_names(subjects: Subjects, file: InputFile) -> dict[str, str]:
     edited = {each.row for each in file.corrections}
-    pairs = zip(subjects.names, subjects.rows, strict=True)
-    return {name: f"{name} (edited)" if place.row in edited else name for name, place in pairs}
+    if not edited:
+        return dict(zip(subjects.names, subjects.names, strict=True))
+    places = (subjects.place(row, next(iter(subjects.columns))) for row in range(len(subjects)))
+    pairs = zip(subjects.names, places, strict=True)
+    return {name: f"{name} (edited)" if place and place.row in edited else name for name, place in pairs}
 
 
 def _chosen_subject(form: Form, subjects: Subjects, *, strict: bool) -> str:

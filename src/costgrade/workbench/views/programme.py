@@ -1,6 +1,5 @@
 """Programme: a plan's breakdown, whose numbers can be changed by hand, and the budget that follows."""
 
-import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PureWindowsPath
@@ -77,7 +76,7 @@ def fill(work: Work) -> None:
     plan, *added = plans.values()
     given: dict[str, Any] = {
         "plan": plan,
-        "extra": [tomllib.loads(each.content.decode())["element"][0] for each in added],
+        "add": added,
         "files": {file.name: file for file in (linked | models).values()},
     }
     sketch = RiskRequest.of(**given, draws=FEWEST_DRAWS)
