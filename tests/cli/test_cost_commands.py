@@ -111,7 +111,7 @@ def test_names_stay_text_in_the_terminal(run, folder):
         ("estimate uav.csv --save absent/model.json", "folder"),
         ("compare uav.csv --set width=1", "radius"),
         ("predict uav.csv uav.csv", "not a costgrade model"),
-        ("update uav.csv uav.csv", "--save"),
+        ("update uav.csv uav.csv", "not a costgrade model"),
     ],
 )
 def test_bad_input_gets_status_2_a_remedy_and_no_output(run, folder, arguments, said):

@@ -1,6 +1,7 @@
 import numpy as np
 import openpyxl
 import pandas as pd
+import pymcdm
 import pytest
 
 import costgrade
@@ -92,7 +93,6 @@ def test_a_bad_matrix_is_refused_at_its_cell(text, cell, words):
 
 
 def test_critic_against_pymcdm():
-    pymcdm = pytest.importorskip("pymcdm")
     values = np.random.default_rng(0).lognormal(size=(12, 4)).cumsum(axis=1)
     scheme = scheme_of("abcd") | {"II|III": [2, 0, 2, 2]}
     data = pd.DataFrame(values, columns=list("abcd")).assign(name=list("ABCDEFGHIJKL"))

@@ -23,7 +23,7 @@ def _named_reasons(ctx: click.Context, param: click.Parameter, given: tuple[str,
 
 def _compare_for_a_report(given: dict[str, Any], outputs: Outputs) -> None:
     if given["compare"] is None:
-        given["compare"] = bool(outputs.report)
+        given["compare"] = bool(outputs.report or outputs.figures)
 
 
 command = study_command(

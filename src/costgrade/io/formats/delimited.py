@@ -57,7 +57,9 @@ def _split(text: str, origin: Place) -> Grid:
         return Grid(origin, _lines(split_fixed_width(text), origin))
     else:
         delimiter = _delimiter(text)
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    # StringIO would hold four bytes for each character.
+    stream = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
+    reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True)
     try:
         grid = Grid(origin, _lines(reader, origin), delimiter)
     except csv.Error as error:

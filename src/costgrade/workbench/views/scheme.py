@@ -49,7 +49,7 @@ def reweighted(form: Form, loaded: SchemeFile) -> SchemeFile:
     try:
         scheme = scheme.with_weights(weights)
     except CostgradeError as error:
-        zeroed = next(label for label in reversed(weights) if not weights[label])
+        zeroed = min(reversed(weights), key=lambda label: weights[label] > 0)
         raise EntryError(key("scheme", "weight", zeroed), page_message(error)) from error
     return SchemeFile(scheme, InputFile(named_after(loaded.file, "edited.csv"), scheme_csv(scheme)), None)
 
