@@ -149,8 +149,10 @@ Predictor: TypeAlias = Equation | RadialNetwork | Perceptron | Analogues
 def squared_distances(first: Floats, second: Floats) -> Floats:
     """(..., m, p) and (..., n, p) give (..., m, n). By differences, so equal rows are exactly 0 apart."""
     total = np.zeros((*first.shape[:-1], second.shape[-2]))
-    for column in range(first.shape[-1]):
-        total += (first[..., :, None, column] - second[..., None, :, column]) ** 2
+    step = np.empty_like(total)
+    for own, other in zip(*(np.moveaxis(each, -1, 0).copy() for each in (first, second)), strict=True):
+        np.subtract(own[..., :, None], other[..., None, :], out=step)
+        total += np.square(step, out=step)
     return total
 
 

@@ -50,14 +50,15 @@ def pattern_of(design: Design) -> Pattern:
 def singling_out(terms: list[Term], x: Floats, groups: Ints) -> list[str]:
     """The terms whose known values in x are the same in every programme but one."""
 
-    def programmes(rows: Bools) -> int:
-        return len(np.unique(groups[rows]))
+    def one_programme(rows: Bools) -> Bools:
+        """For each column, whether the rows marked in it are those of exactly one programme."""
+        labelled = groups[:, None]
+        return np.asarray(
+            np.where(rows, labelled, np.inf).min(axis=0) == np.where(rows, labelled, -1).max(axis=0)
+        )
 
-    return [
-        term.label
-        for term, values in zip(terms, x.T, strict=True)
-        if min(programmes(values > np.nanmin(values)), programmes(values < np.nanmax(values))) == 1
-    ]
+    alone = one_programme(x > np.nanmin(x, axis=0)) | one_programme(x < np.nanmax(x, axis=0))
+    return [term.label for term, is_alone in zip(terms, alone, strict=True) if is_alone]
 
 
 def allow_for_unseen_levels(model: ModelData, x: Floats) -> ModelData:

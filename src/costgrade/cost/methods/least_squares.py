@@ -87,23 +87,23 @@ def _remedy(problem: Problem, room: int) -> str:
 def _suggested_drivers(problem: Problem, room: int) -> list[str]:
     """Numeric drivers that each cut the leave-one-out error by a tenth, as many as the rows support."""
     numeric = [column for column, term in enumerate(problem.terms) if not isinstance(term, Level)]
+    x, rows = problem.x[:, numeric], len(problem.y)
+    # Each candidate is kept orthogonal to those chosen, so that all can be tried at once.
+    z, residuals, leverage = standard_scaler(x)(x) / np.sqrt(rows), problem.y - problem.y.mean(), 1 / rows
     chosen: list[int] = []
     best = np.inf
-    while len(chosen) < min(room, max(1, len(problem.y) // _ROWS_A_COEFFICIENT - 1)):
-        trials = [[*chosen, column] for column in numeric if column not in chosen]
-        errors = [_press(problem, trial) for trial in trials]
-        if not errors or min(errors) >= 0.9 * best:
+    while len(chosen) < min(room, len(numeric), max(1, rows // _ROWS_A_COEFFICIENT - 1)):
+        lengths = np.linalg.norm(z, axis=0)
+        units = z / np.where(lengths > _INDEPENDENT, lengths, np.nan)
+        trials = residuals[:, None] - units * (residuals @ units)
+        held_out = trials / np.maximum(1 - leverage - units**2, _INDEPENDENT)
+        errors = np.nan_to_num(np.linalg.norm(held_out, axis=0), nan=np.inf)
+        if errors[column := int(errors.argmin())] >= 0.9 * best:
             break
-        best, chosen = min(errors), trials[int(np.argmin(errors))]
+        best, residuals, unit = errors[column], trials[:, column], units[:, [column]]
+        z, leverage = z - unit @ (unit.T @ z), leverage + unit**2
+        chosen.append(numeric[column])
     return [problem.terms[column].driver for column in chosen]
-
-
-def _press(problem: Problem, columns: list[int]) -> float:
-    if _independent(problem.x, columns) != columns:
-        return np.inf
-    _, solution = solve_centred(problem.x[:, columns], problem.y)
-    room = np.maximum(1 - 1 / len(problem.y) - solution.leverage, _INDEPENDENT)
-    return float(np.linalg.norm(solution.residuals / room))
 
 
 def column_notices(problem: Problem, used: Ints, coefficients: int) -> tuple[Notice, ...]:

@@ -24,7 +24,7 @@ def fit(problem: Problem, parameters: Parameters) -> MethodOutput:
         used,
         spread,
         # The PING factor.
-        mean_factor=float(np.exp(df / rows * noise / 2)) if problem.form == "power" else None,
+        mean_factor=float(np.exp(min(df / rows * noise / 2, 700))) if problem.form == "power" else None,
         notices=column_notices(problem, used, len(used) + 1),
     )
 

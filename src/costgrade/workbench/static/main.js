@@ -63,6 +63,7 @@ addEventListener("click", ({ target }) => {
 
 $("#screen").addEventListener("input", ({ target }) => {
   if (target.id === "contents") return;
+  withdrawUndo();
   const control = target.type === "range" ? typeFor(target) : target;
   enter(control.name, control.type === "checkbox" && !control.checked ? "" : control.value, control.dataset.inFile);
   if (target.type === "range") follow();
@@ -72,6 +73,13 @@ $("#screen").addEventListener("input", ({ target }) => {
 $("#stop").onclick = () => stop("Stopped. The result shown, if any, is from before your last change.");
 $("#retry").onclick = () => refresh();
 $("#dismiss").onclick = () => ($("#alert").hidden = true);
+
+/** Once the user has moved on, putting an earlier file back would undo more than they expect. */
+function withdrawUndo() {
+  if (!$("#undo").hidden) $("#alert").hidden = true;
+}
+
+$(".masthead nav").onclick = withdrawUndo;
 
 function openView() {
   const links = [...document.querySelectorAll(".masthead nav a")];

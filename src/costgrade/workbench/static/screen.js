@@ -87,7 +87,7 @@ export function reveal(element) {
 
 function show({ html, summary }, typedSince) {
   const hadFocus = screen.contains(document.activeElement);
-  const problem = $("#problem")?.textContent;
+  const [problem, carrying] = [$("#problem")?.textContent, $(".carrying")?.textContent];
   // A half-typed number takes the result away for a moment, which must not lose the reader's place in it.
   screen.style.minHeight = `${scrollY + innerHeight - screen.offsetTop}px`;
   patch(screen, html, typedSince);
@@ -102,6 +102,7 @@ function show({ html, summary }, typedSince) {
     reveal(cell);
     if (cell) sheet.scrollTo(cell.offsetLeft - sheet.clientWidth / 2, cell.offsetTop - sheet.clientHeight / 2);
   }
+  if ($(".carrying")?.textContent !== carrying) $(".carrying")?.scrollIntoView({ block: "nearest" });
   if (summary !== undefined) $("#summary").textContent = summary;
 }
 
