@@ -202,14 +202,16 @@ Arrays = TypeVar("Arrays", bound=Assessment | Standing | Verdicts)
 
 def _room_for(part: Arrays, count: int) -> Arrays:
     """Empty arrays like those of `part`, for `count` subjects. Joining the parts would hold everything twice."""
-    made: dict[str, Any] = dict(vars(part))
-    for name, each in made.items():
+    made: dict[str, Any] = {}
+    each: Any
+    for name, each in vars(part).items():
         is_array = isinstance(each, np.ndarray)
         made[name] = np.empty((count, *each.shape[1:]), each.dtype) if is_array else _room_for(each, count)
     return replace(part, **made)
 
 
 def _put(part: Arrays, whole: Arrays, start: int) -> None:
+    each: Any
     for name, each in vars(part).items():
         if isinstance(each, np.ndarray):
             getattr(whole, name)[start : start + len(each)] = each

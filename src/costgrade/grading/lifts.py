@@ -19,7 +19,8 @@ class Lifts:
 
     `gain` is the support that an indicator would add on reaching the middle of that grade, and 1 more if it is
     critical; it is 0 for the rest. `alone` is the value at which it lifts the subject by itself. `together` is that
-    middle, for the fewest that lift the subject when all of them reach it. Both are NaN elsewhere.
+    middle, or the cut if all are critical, for the fewest that lift the subject when all of them reach it. Both are
+    NaN elsewhere.
     """
 
     gain: Floats
@@ -65,7 +66,9 @@ def find_lifts(
 
     gain = added + (blocking & short)
     chosen = _fewest(gain, added, MAJORITY - support, blocking.sum(axis=1))
-    together = np.where(chosen, following[:, None] + 1.0, np.nan)
+    # Where every indicator is critical, none has to make up for another, so the cut is enough.
+    beyond = np.where(in_words, 1.0, 0.5) if rule.critical(scheme)[scheme.counting].all() else 1.0
+    together = np.where(chosen, following[:, None] + beyond, np.nan)
     for column, indicator in enumerate(scheme.indicators):
         for targets in (alone, together):
             targets[:, column] = indicator.value_at(targets[:, column], values[:, column])

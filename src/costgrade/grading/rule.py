@@ -58,6 +58,10 @@ class Rule(Generic[P]):
     monotone: bool = False
     all_critical: bool = False
 
+    def summary_for(self, scheme: Scheme) -> str:
+        """The summary takes no side until a scheme has a direction."""
+        return self.summary.replace("furthest", "best") if scheme.best else self.summary
+
     def critical(self, scheme: Scheme) -> Bools:
         """The indicators whose own grade no subject may pass."""
         return scheme.counting if self.all_critical else scheme.critical

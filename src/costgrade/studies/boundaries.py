@@ -19,7 +19,7 @@ from costgrade.grading.scheme import MOST_GRADES, Grade, Scheme
 from costgrade.io.files import InputFile
 from costgrade.io.layout.reader import Source, read_table
 from costgrade.io.layout.table import Table
-from costgrade.io.meaning.grading_sheets import origin_of
+from costgrade.io.meaning.grading_sheets import origin_of, without_empty_units
 from costgrade.io.meaning.readings import read_indicator, written_unit
 from costgrade.io.meaning.scheme_columns import holds_scheme
 from costgrade.io.meaning.subjects import (
@@ -103,6 +103,7 @@ class BoundariesRequest(Request[BoundariesResult], frozen=True, kw_only=True):
             raise CostgradeError("bad-option", f"{option('cuts')} is '{self.cuts}'.", "Give counts or means.")
         base = None if scheme is None else open_scheme(scheme, self.scheme_sheet, self.best)
         table = read_table(self.observed, sheet=self.sheet, suits=lambda table: _holds_values(table, base))
+        table = without_empty_units(table)
         ignored = {table.require(name) for name in self.ignore}
         if base is None:
             base, columns = _new_scheme(

@@ -36,8 +36,10 @@ def _far_indicators(result: GradeResult) -> Iterator[Notice]:
     for row in shown:
         columns = np.argsort(-behind[row], kind="stable")[: (behind[row] >= GROSS).sum()]
         own = (
-            f"{scheme.indicators[j].name} is {number(result.values[row, j], 6)} ({names[result.own_grades[row, j]]})"
+            f"{scheme.indicators[j].name} is "
+            + (grade if scheme.indicators[j].in_words else f"{number(result.values[row, j], 6)} ({grade})")
             for j in columns
+            for grade in [names[result.own_grades[row, j]]]
         )
         cases.append(f"{result.subjects.names[row]} is {result.label(row)}, but {listing(own, 3)}")
     more = f" The same goes for {pluralise(len(rows) - len(shown), 'other subject')}." * (
@@ -76,7 +78,8 @@ def _beyond_the_ends(result: GradeResult) -> Iterator[Notice]:
         yield Notice(
             "beyond-scheme",
             f"The scheme's start or end is passed by {pluralise(count, 'value')}: "
-            f"{'; '.join(shown)}{'; and more' if count > len(shown) else ''}. Check the units.",
+            f"{'; '.join(shown)}{'; and more' if count > len(shown) else ''}. "
+            "Each counts as in the grade at that end. Check the units, or add a grade for such values.",
             place=result.subjects.place(*cells[0][:2]),
         )
 

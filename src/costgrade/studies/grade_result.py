@@ -64,7 +64,10 @@ class GradeResult(Result):
 
     @cached_property
     def ranks(self) -> tuple[int | None, ...]:
-        """1 for the best, by grade and then by score. Equals share a rank, and a subject with no grade has none."""
+        """1 for the best, by grade and then by score. Equals share a rank, and a subject with no grade has none.
+
+        If the scheme has no direction, they count from its last grade.
+        """
         grade = self.scheme.merit(self.assessment.overall.grade)
         score, span = self.assessment.verdicts.score, len(self.scheme.grades) + 1
         score = span - score if self.scheme.best_first else score
@@ -201,6 +204,7 @@ class GradeResult(Result):
             "parameters": self.parameters,
             "weight_change": self.weight_change,
             "best": self.scheme.best,
+            "ranked_from": self.scheme.best or self.scheme.grade_names[-1],
             "agreement": self.agreement,
             "levels": [{"grade": each.name, "description": each.description} for each in self.scheme.grades],
             "weights": weights_document(self.scheme),

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
-import msgspec
 import numpy as np
 
 from costgrade.core.arrays import Floats
@@ -129,13 +128,6 @@ class WeightsRequest(Request[WeightsResult], frozen=True, kw_only=True):
     panel_sheet: Annotated[str | None, Option("The worksheet that holds the ratings.", "NAME")] = None
     pairwise_sheet: Annotated[str | None, Option("The worksheet that holds the matrices.", "NAME")] = None
 
-    @property
-    def command(self) -> str:
-        if not isinstance(self.pairwise, tuple):
-            return super().command
-        names = [file.short_name for file in self.pairwise]
-        return msgspec.structs.replace(self, pairwise=names).command
-
     def compute(self, progress: Progress) -> WeightsResult:
         self._check_options()
         original = open_scheme(self.scheme, self.scheme_sheet, self.best)
@@ -145,9 +137,8 @@ class WeightsRequest(Request[WeightsResult], frozen=True, kw_only=True):
         views = {key: consensus(given) for key, given in panel.ratings.items()}
         rated, notices = sources.from_panel(original, views)
         files = (self.pairwise,) if isinstance(self.pairwise, InputFile) else self.pairwise or ()
-        matrices = [
-            each for file in files for each in read_pairwise(file, original, sheet=self.pairwise_sheet)
-        ]
+        read = [read_pairwise(file, original, sheet=self.pairwise_sheet) for file in files]
+        matrices = [each for found, _ in read for each in found]
         families = _by_family(original, matrices)
         compared = {
             key: float(each)
@@ -156,8 +147,9 @@ class WeightsRequest(Request[WeightsResult], frozen=True, kw_only=True):
         }
         judged = {name: merits for name, merits in (("panel", rated), ("pairwise", compared)) if merits}
         made_up = any("illustrative" in words(file.short_name) for file in files)
+        remarks = tuple(each for _, found in read for each in found)
         origin = (
-            original.origin + panel.origin + Origin(tuple(file.fingerprint for file in files), (), made_up)
+            original.origin + panel.origin + Origin(tuple(f.fingerprint for f in files), remarks, made_up)
         )
         joined = sources.Combiner(original, judged, {}, self.combine)
         entropies: dict[str, float] = {}

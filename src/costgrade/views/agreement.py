@@ -10,9 +10,9 @@ from costgrade.render.blocks import Column, Exhibit, Value
 def agreement_words(found: Agreement) -> str:
     words = (
         f"{found.exact:,} of {pluralise(found.subjects, 'subject')} exactly ({found.exact / found.subjects:.0%}), "
-        f"and {pluralise(found.gross, 'subject')} two or more grades out"
+        f"and misses {f'{found.gross:,}' if found.gross else 'none'} by two grades or more"
     )
-    return words + f", and leaves {found.ungraded:,} with no single grade" * bool(found.ungraded)
+    return words + f". It leaves {found.ungraded:,} with no single grade" * bool(found.ungraded)
 
 
 def agreement_exhibit(

@@ -29,7 +29,7 @@ from costgrade.views.agreement import agreement_exhibit, agreement_words
 from costgrade.views.certainty import certainty_sheet, cloud_blocks
 from costgrade.views.charts import agreement, grades
 from costgrade.views.charts.bars import MOST_ROWS
-from costgrade.views.grade_advice import lift_exhibits, sentence
+from costgrade.views.grade_advice import lift_exhibits, sentence, shown_value
 from costgrade.views.grade_sheets import data_sheets, known_labels
 from costgrade.views.scheme import cuts_exhibit, titled, weights_exhibit
 
@@ -52,8 +52,8 @@ def view(result: GradeResult) -> View:
     if scheme.best is None:
         first, *_, last = scheme.grade_names
         summary.append(
-            f"The scheme has no direction. For ranks and advice, give it one with {option('best', first)} "
-            f"or {option('best', last)}."
+            f"The scheme has no direction, so any next grade or rank only points towards {last}. "
+            f"Give it one with {option('best', first)} or {option('best', last)}."
         )
     if not explained:
         summary.append(f"For the reasons behind one subject's grade, name it with {option('explain')}.")
@@ -71,7 +71,7 @@ def view(result: GradeResult) -> View:
         *_far(result),
         *[Figure("own-grades", partial(grades.own_grades, result, drawn))] * bool(drawn),
         *_rules(result),
-        Section("Capabilities"),
+        Section("Groups"),
         *([Figure("profile", partial(grades.profile, result, drawn))] * bool(drawn and scheme.group_nodes)),
         *_not_in_workbook(_profile(result, list(explained.values()))),
         Section("Next grade"),
@@ -157,7 +157,7 @@ def _far(result: GradeResult) -> Iterator[Exhibit]:
             result.subjects.names[row],
             result.label(row),
             scheme.indicators[j].name,
-            float(result.values[row, j]),
+            shown_value(result, scheme.indicators[j], float(result.values[row, j])),
             scheme.grade_names[result.own_grades[row, j]],
         ]
         for row, j in zip(rows[order].tolist(), columns[order].tolist(), strict=True)
@@ -206,8 +206,8 @@ def _grades(result: GradeResult) -> Iterator[Exhibit]:
         result.scheme.critical.any() and not rule.all_critical
     )
     note = (
-        f"The rule chooses {rule.summary}{limited}. The columns by grade are shares of the evidence, not "
-        f"probabilities. Score is their mean, with 1 for {result.scheme.grade_names[0]}. "
+        f"The rule chooses {rule.summary_for(result.scheme)}{limited}. The columns by grade are shares of "
+        f"the evidence, not probabilities. Score is their mean, with 1 for {result.scheme.grade_names[0]}. "
         f"Margin is {margin}."
     )
     note += " Rank goes by grade, then by score." * bool(count > 1 and result.scheme.best)
@@ -256,7 +256,7 @@ def _profile(result: GradeResult, explained: Sequence[Explanation]) -> Iterator[
             for column, group in enumerate(groups)
         ]
         columns = [Column("Group"), Column("Weight", "percent"), *(Column(each.name) for each in explained)]
-        yield Exhibit("profile", "Capabilities and subsystems", columns, rows, "Scores are in brackets.")
+        yield Exhibit("profile", "The grade of each group", columns, rows, "Scores are in brackets.")
     if groups and len(explained) < len(result.subjects):
         top = [column for column, group in enumerate(groups) if len(group.path) == 1]
         profile, named = result.assessment.profile, (*names, None)
@@ -264,7 +264,7 @@ def _profile(result: GradeResult, explained: Sequence[Explanation]) -> Iterator[
         labels = (spans[profile.lowest[:, column], profile.highest[:, column]] for column in top)
         yield Exhibit(
             "capabilities",
-            "Grades by capability",
+            "Grades by group",
             [Column("Subject"), *(Column(groups[column].name) for column in top)],
             list(zip(result.subjects.names, *labels, strict=True)),
             detail=len(result.subjects) > MOST_LISTED,

@@ -20,6 +20,13 @@ def shown_target(result: GradeResult, indicator: Indicator, value: float | None)
     )
 
 
+def shown_value(result: GradeResult, indicator: Indicator, value: float) -> Value:
+    """A word has no number to show, and the mean of raters' scores has no exact one."""
+    if indicator.in_words:
+        return None
+    return float(f"{value:.6g}") if result.ratings else value
+
+
 def sentence(result: GradeResult, row: int, each: Explanation) -> str:
     facts = [f"{each.name}: {'grade ' if each.grade else ''}{result.label(row)}."]
     if each.missing:
@@ -62,7 +69,7 @@ def lift_exhibits(result: GradeResult, row: int, each: Explanation) -> Iterator[
         now: list[Value] = [
             lift.indicator,
             indicator.unit,
-            None if indicator.in_words else lift.value,
+            shown_value(result, indicator, lift.value),
             lift.own_grade,
         ]
         if rank < _LIFTS_SHOWN or any(target is not None for target in targets):

@@ -11,20 +11,27 @@ from costgrade.io.formats.numbers import read_number
 
 _SIGNS = {"<=": "≤", "=<": "≤", "≦": "≤", "⩽": "≤", ">=": "≥", "≧": "≥", "⩾": "≥", "−": "-", "〜": "~"}
 _INFINITY = re.compile(r"([-+]?) ?(∞|inf|infinity)", re.IGNORECASE)
-_SYMBOL = r"[^\W\d]\w*"
+_SYMBOL = r"(?!(?i:not?)\b)[^\W\d]\w*"
+_SUPERSCRIPTS = str.maketrans("⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "+-0123456789")
+_POWER_OF_TEN = re.compile(
+    r"(?<![\d.,])(?:([\d.,]{1,30}) ?[\u00d7x*·] ?)?10(?:\^([-+−]?\d+)|([⁺⁻]?[⁰¹²³⁴-⁹]+))"
+)
 _ONE_SIDED = re.compile(rf"(?:{_SYMBOL} ?)?([<≤>≥]) ?([^<≤>≥]+)")
-_CHAINED = re.compile(rf"([^<≤>≥]+?) ?([<≤>≥]) ?{_SYMBOL} ?([<≤>≥]) ?([^<≤>≥]+)")
+_CHAINED = re.compile(rf"([^<≤>≥]+?) ?([<≤>≥]) ?{_SYMBOL}(?: ?([<≤>≥]) ?([^<≤>≥]+))?")
+_MIRRORED = dict(zip("<≤>≥", ">≥<≤", strict=True))
 _BRACKETED = re.compile(r"([\[(\]])([^\[\]()]+)([\])\[])")
 _RANGE_MARK = re.compile(r"\.\.+|[-–\u2014~至]|\bto\b")
 _UNION_MARK = re.compile(r"\bor\b|\band\b|[或\u222a;,、 ]")
 _LONGEST = 120
+_JOIN_THEM = "Let each grade begin where its neighbour ends, as in 60-75 and 75-90."
 
 
 class End(NamedTuple):
-    """An interval's end as written. `closed` is None where the writing does not say."""
+    """An interval's end as written. `closed` and `lower` are None where the writing does not say."""
 
     text: str
     closed: bool | None = None
+    lower: bool | None = None
 
 
 class Bound(NamedTuple):
@@ -40,8 +47,8 @@ class Span(NamedTuple):
 class IntervalError(Exception):
     """The interval of one grade does not join those before it."""
 
-    def __init__(self, grade: int, problem: str) -> None:
-        self.grade, self.problem = grade, problem
+    def __init__(self, grade: int, problem: str, remedy: str = _JOIN_THEM) -> None:
+        self.grade, self.problem, self.remedy = grade, problem, remedy
 
 
 def infinity(text: str) -> float | None:
@@ -51,26 +58,39 @@ def infinity(text: str) -> float | None:
 
 def read_limit(text: str) -> tuple[str, str] | None:
     """The sign and the number of a text such as ≤15."""
-    found = _ONE_SIDED.fullmatch(_tidy(text))
+    found = _ONE_SIDED.fullmatch(_tidy(text)) if len(text) <= _LONGEST else None
     return (found[1], found[2]) if found and read_number(found[2]) else None
 
 
 def read_intervals(text: str) -> list[tuple[End, End]] | None:
     """The one or two intervals in a cell, or None if it holds something else."""
-    text = _tidy(text)
     if len(text) > _LONGEST:
         return None
+    text = _tidy(text)
     if whole := _interval(text):
         return [whole]
     for mark in _UNION_MARK.finditer(text):
         first, second = _interval(text[: mark.start()].strip(" ,")), _interval(text[mark.end() :].strip())
         if first and second:
-            return [first, second]
+            # Two limits that face each other, as in >5 and ≤10, enclose one interval.
+            ends = first[0], second[0]
+            limits = all(infinity(pair[1].text) for pair in (first, second))
+            return (
+                [ends]
+                if limits and ends[0].lower != ends[1].lower and _agree(*ends, True)
+                else [first, second]
+            )
     return None
 
 
+def plain_forms(text: str) -> str:
+    """Full-width signs and the like as ordinary ones, without making 102 of 10² or 11/2 of 1½."""
+    return "".join(c if unicodedata.category(c) == "No" else unicodedata.normalize("NFKC", c) for c in text)
+
+
 def _tidy(text: str) -> str:
-    text = " ".join(unicodedata.normalize("NFKC", text).split())
+    text = _POWER_OF_TEN.sub(lambda m: f"{m[1] or 1}e{(m[2] or m[3]).translate(_SUPERSCRIPTS)}", text)
+    text = " ".join(plain_forms(text).split())
     return re.sub("|".join(_SIGNS), lambda found: _SIGNS[found[0]], text)
 
 
@@ -87,19 +107,47 @@ def _interval(text: str) -> tuple[End, End] | None:
         if inside.count(mark) == 1:
             first, second = map(str.strip, inside.split(mark))
             candidates.append((End(first, found[1] == "["), End(second, found[3] == "]")))
-    elif found := _CHAINED.fullmatch(text):
-        candidates.append((End(found[1], found[2] in "≤≥"), End(found[4], found[3] in "≤≥")))
+    elif (found := _CHAINED.fullmatch(text)) and _is_number(found[1]):
+        end = _signed(_MIRRORED[found[2]], found[1])
+        candidates.append((end, _signed(found[3], found[4])) if found[3] else _onwards(end))
     elif limit := read_limit(text):
-        candidates.append((End(limit[1], limit[0] in "≤≥"), End("-inf" if limit[0] in "<≤" else "inf")))
+        candidates.append(_onwards(_signed(*limit)))
+    elif text.endswith("+"):
+        candidates.append(_onwards(_signed("≥", text[:-1].strip())))
     for split in _RANGE_MARK.finditer(text):
         candidates.append((_end(text[: split.start()]), _end(text[split.end() :])))
-    return next((pair for pair in candidates if all(_is_number(end.text) for end in pair)), None)
+    return next(
+        (pair for pair in candidates if all(_is_number(e.text) for e in pair) and _agree(*pair)), None
+    )
+
+
+def _signed(sign: str, number: str) -> End:
+    return End(number, sign in "≤≥", sign in ">≥")
+
+
+def _onwards(end: End) -> tuple[End, End]:
+    return end, End("inf" if end.lower else "-inf")
 
 
 def _end(text: str) -> End:
     """Either end of a range may carry a sign, as in >10-20."""
     limit = read_limit(text)
-    return End(limit[1], limit[0] in "≤≥") if limit else End(text.strip())
+    return _signed(*limit) if limit else End(text.strip())
+
+
+def _agree(first: End, second: End, strictly: bool = False) -> bool:
+    """Whether the signs point into the interval, by either decimal mark. Those of 5<x>10 and <5-10 do not."""
+    return first.lower is second.lower is None or any(
+        (one < other and first.lower is not False and second.lower is not True)
+        or (one > other and first.lower is not True and second.lower is not False)
+        or (one == other and not strictly)
+        for one, other in zip(_sizes(first), _sizes(second), strict=True)
+    )
+
+
+def _sizes(end: End) -> tuple[float, float]:
+    found, endless = read_number(end.text), infinity(end.text) or math.nan
+    return (found.point, found.comma) if found else (endless, endless)
 
 
 def spans_of(cell: Sequence[tuple[End, End]], number: Callable[[str], float]) -> list[Span]:
@@ -124,7 +172,7 @@ def join_intervals(cells: Sequence[Sequence[Span]], best_last: bool) -> Indicato
     forward, backward = faults[False], faults[True]
     if backward.grade <= forward.grade or forward.grade + backward.grade == len(cells):
         raise forward
-    raise IntervalError(len(cells) - 1 - backward.grade, backward.problem)
+    raise IntervalError(len(cells) - 1 - backward.grade, backward.problem, backward.remedy)
 
 
 def _grow(cells: Sequence[Sequence[Span]]) -> Indicator:
@@ -141,7 +189,8 @@ def _grow(cells: Sequence[Sequence[Span]]) -> Indicator:
     lows, highs = zip(*covers, strict=True)
     moved = [side for side in (lows, highs) if side[0].value != side[-1].value]
     if not moved:
-        raise IntervalError(len(cells) - 1, "adds no values to the other grades")
+        remedy = "Give the worst grade the values that fail, as in <6 or >9 beside 6-9."
+        raise IntervalError(len(cells) - 1, "adds no values to the other grades", remedy)
     if len(moved) == 1:
         return _branch((highs if moved[0] is lows else lows)[0].value, moved[0])
     middle = (lows[0].value + highs[0].value) / 2

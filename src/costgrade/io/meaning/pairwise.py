@@ -2,44 +2,51 @@
 
 import datetime
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from unicodedata import normalize
 
 import numpy as np
 
 from costgrade.core.errors import CostgradeError
+from costgrade.core.notices import Notice
 from costgrade.core.place import Place
 from costgrade.core.text import key, listing, match_name
 from costgrade.grading.ahp import Comparison
 from costgrade.grading.scheme import Scheme
 from costgrade.io.files import InputFile
 from costgrade.io.formats.cells import Cell, Grid, SheetRow, cell_text, is_placeholder
+from costgrade.io.formats.corrections import corrected
 from costgrade.io.formats.delimited import read_text_grid
 from costgrade.io.formats.frames import read_frame_grid
 from costgrade.io.formats.numbers import read_number
 from costgrade.io.formats.workbook import Workbook, is_workbook
 from costgrade.io.meaning.grading_sheets import says_remarks
+from costgrade.io.meaning.intervals import plain_forms
 from costgrade.io.meaning.panel import node_at
 
 _ROUNDING = 0.05  # 0.13 passes for 1/8
 _LARGEST = 1000
 _WORKINGS = ("total", "sum", "weight", "weights")
-_LAYOUT = "Put the names along a matrix's first row, and the same names down its first column."
+_LAYOUT = "Leave a matrix's corner empty, with the names along its first row and down its first column."
 
 
-def read_pairwise(file: InputFile, scheme: Scheme, *, sheet: str | None = None) -> list[Comparison]:
-    """Every matrix in the file. They may stand one under another, or on several sheets."""
+def read_pairwise(
+    file: InputFile, scheme: Scheme, *, sheet: str | None = None
+) -> tuple[list[Comparison], list[Notice]]:
+    """Every matrix in the file, and notes on reading it. They may stand one under another, or on several sheets."""
     names = {key(text) for node in scheme.nodes for text in (node.name, node.key)}
+    grids = [corrected(grid, file) for grid in _grids(file, sheet, names)]
     found = [
-        _Matrix(grid, lines, scheme).comparison(title or grid.origin.sheet or file.short_name)
-        for grid in _grids(file, sheet, names)
+        _Matrix(grid, lines, scheme, names).comparison(title or grid.origin.sheet or file.short_name)
+        for grid in grids
         for title, lines in _blocks(grid, names)
     ]
     if not found:
         raise CostgradeError(
             "bad-matrix", "There is no matrix of judgements here.", _LAYOUT, Place(file.name)
         )
-    return found
+    return found, [notice for grid in grids for notice in grid.notices]
 
 
 def _grids(file: InputFile, sheet: str | None, names: set[str]) -> list[Grid]:
@@ -62,15 +69,24 @@ def _named(cells: Sequence[Cell], names: set[str]) -> set[str]:
 
 
 def _holds_matrix(grid: Grid, names: set[str]) -> bool:
-    """Whether some row names two nodes, and the next begins with one of them and goes on without names."""
-    return any(
-        len(across := _named(line.cells, names)) > 1
-        and _named(below.filled()[:1], across)
-        and not _named(below.filled()[1:], names)
-        and _named(line.filled()[-1:], names)
-        for line, below in zip(grid.lines[:200], grid.lines[1:201], strict=False)
-        if below.filled()
-    )
+    """Whether some header names several nodes, and the rows below it no more than one each."""
+    lines = [line.filled() for line in grid.lines[:200] if line.filled()]
+    named = [_named(filled, names) for filled in lines]
+    for row, across in enumerate(named):
+        below = named[row + 1 : row + 1 + len(across)]
+        heads = len(across) > 1 and not _judges(lines[row][1:], names)
+        if heads and all(len(each) < 2 for each in below) and any(each & across for each in below):
+            return True
+    return False
+
+
+def _judges(cells: Sequence[Cell], names: set[str]) -> bool:
+    return any(cell_text(cell)[:1].isdigit() and not _named([cell], names) for cell in cells)
+
+
+def _heads_matrix(filled: Sequence[Cell], names: set[str]) -> bool:
+    """A header may have only one name that is spelt right, but it has no judgements."""
+    return len(_named(filled, names)) > 1 or (bool(_named(filled[1:], names)) and not _judges(filled, names))
 
 
 def _blocks(grid: Grid, names: set[str]) -> Iterator[tuple[str, list[SheetRow]]]:
@@ -81,7 +97,7 @@ def _blocks(grid: Grid, names: set[str]) -> Iterator[tuple[str, list[SheetRow]]]
         filled = line.filled()
         if len(filled) == 1 and not _named(filled, names):
             following = cell_text(filled[0])
-        elif _named(filled[1:], names) or (not block and _named(filled, names)):
+        elif _heads_matrix(filled, names) or (not block and _named(filled, names)):
             if block:
                 yield title, block
             title, following, block = following, "", [line]
@@ -92,18 +108,24 @@ def _blocks(grid: Grid, names: set[str]) -> Iterator[tuple[str, list[SheetRow]]]
 
 
 class _Matrix:
-    def __init__(self, grid: Grid, lines: Sequence[SheetRow], scheme: Scheme) -> None:
+    def __init__(self, grid: Grid, lines: Sequence[SheetRow], scheme: Scheme, names: set[str]) -> None:
         self.grid, self.scheme, (self.header, *body) = grid, scheme, lines
         body = [line for line in body if not self._is_working(line.filled()[0])]
-        self.left = min((line.cells.index(line.filled()[0]) for line in body), default=0)
+        naming = Counter(c for line in body for c, cell in enumerate(line.cells) if _named([cell], names))
+        self.left = max(naming, key=naming.__getitem__, default=0)
         self.columns = self._nodes(
             (self.header, column)
             for column, cell in enumerate(self.header.cells)
-            if column > self.left and cell != "" and not self._is_working(cell)
+            if column != self.left and cell != "" and not self._is_working(cell)
+            if column > self.left or _named([cell], names)
         )
+        # Once every column has its row, the other rows are the user's own workings, such as CI and CR.
+        named = [line for line in body if _named([line.cell(self.left)], names)]
+        body = named if len(named) >= len(self.columns) else body
         self.rows = self._nodes((line, self.left) for line in body)
         self.nodes = tuple(node.key for node in scheme.nodes if node.key in self.columns)
         self._check_names()
+        self._check_shifted()
 
     def _is_working(self, label: Cell) -> bool:
         """Whether a row or column holds the user's own sums or remarks."""
@@ -143,6 +165,14 @@ class _Matrix:
             problem = f"{first} is compared, but not {listing(absent)} beside it."
             raise self._error(self.columns[first], problem, "Compare all of them, or none.")
 
+    def _check_shifted(self) -> None:
+        """A row typed one cell too far right spills past the header. A column of workings fills every row."""
+        beside = max(self.left, *(column for _, column in self.columns.values())) + 1
+        spilt = [line for line, _ in self.rows.values() if cell_text(line.cell(beside))[:1].isdigit()]
+        if self.header.cell(beside) == "" and 0 < len(spilt) < len(self.rows):
+            remedy = "Move each judgement under its name, or give this column a heading such as Notes."
+            raise self._error((spilt[0], beside), "This number is under no name.", remedy)
+
     def _cell(self, row: int, column: int) -> tuple[SheetRow, int]:
         return self.rows[self.nodes[row]][0], self.columns[self.nodes[column]][1]
 
@@ -153,7 +183,10 @@ class _Matrix:
         if not text or is_placeholder(text):
             return math.nan
         # No judgement is in the thousands, so a comma can only be a decimal mark.
-        written = normalize("NFKC", text).replace(",", ".").replace("\u2044", "/").replace(":", "/")
+        written = (
+            normalize("NFKC", text) if len(text) == 1 and "\u2044" in normalize("NFKC", text) else text
+        )  # ⅓
+        written = plain_forms(written).replace(",", ".").replace("\u2044", "/").replace(":", "/")
         parts = [read_number(part.strip()) for part in written.split("/")]
         numbers = [part.point for part in parts if part and not part.unit and part.point > 0]
         if (

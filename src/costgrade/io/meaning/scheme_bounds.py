@@ -9,10 +9,11 @@ from itertools import pairwise
 from costgrade.core.errors import CostgradeError
 from costgrade.core.text import key
 from costgrade.grading.indicator import EARLIER, LATER, UNSAID, Indicator
-from costgrade.io.formats.cells import Cell, is_placeholder
+from costgrade.io.formats.cells import Cell, is_placeholder, shown_text
 from costgrade.io.formats.numbers import read_number, read_numbers
 from costgrade.io.meaning.grading_sheets import in_points
 from costgrade.io.meaning.intervals import (
+    End,
     IntervalError,
     infinity,
     join_intervals,
@@ -24,6 +25,11 @@ from costgrade.io.meaning.scheme_columns import SchemeColumns
 
 LARGEST = 1e100
 _OPEN = ("", "inf", "infinity", "∞", "–", "open")
+
+
+def _is_usable(bound: float) -> bool:
+    """Clouds square their widths, which must neither overflow nor vanish."""
+    return bound == 0 or 1 / LARGEST < abs(bound) < LARGEST
 
 
 class BoundsRow:
@@ -52,7 +58,7 @@ class BoundsRow:
             text = self._text(column)
             if column in ("start", "end") and key(text).lstrip("+-−") in _OPEN:
                 continue
-            if not abs(value) < LARGEST:
+            if not _is_usable(value):
                 found = f"is '{text}', which is not a usable number" if text else "is empty"
                 remedy = "Give a plain number. Only start and end may be empty, unless the scale is words."
                 raise self._error(column, f"{column} of {self.name} {found}.", remedy)
@@ -71,7 +77,7 @@ class BoundsRow:
 
     def from_intervals(self, best_last: bool) -> Indicator:
         names = self.columns.bounds
-        cells = [[] if is_placeholder(self._text(c)) else read_intervals(self._text(c)) for c in names]
+        cells = list(map(self._intervals, names))
         for column, cell in zip(names, cells, strict=True):
             if cell is None:
                 raise self._not_an_interval(column)
@@ -90,16 +96,25 @@ class BoundsRow:
         except IntervalError as fault:
             column = names[fault.grade]
             problem = f"For {self.name}, '{self._text(column)}' in grade {column} {fault.problem}."
-            remedy = "Let each grade begin where its neighbour ends, as in 60-75 and 75-90."
-            raise self._error(column, problem, remedy, "bad-interval") from fault
+            raise self._error(column, problem, fault.remedy, "bad-interval") from fault
         lower, *upper = map(self._usable, found.branches)
         return replace(lower, unit=unit, upper=upper[0] if upper else None)
+
+    def _intervals(self, column: str) -> list[tuple[End, End]] | None:
+        """A grade at either end may be a single value, such as an inflow of 0."""
+        text, names = self._text(column), self.columns.bounds
+        if is_placeholder(text):
+            return []
+        shown = shown_text(self.columns.cell(self.row, column))
+        if column in (names[0], names[-1]) and read_number(shown) and not text.endswith("-"):
+            return [(End(shown, True), End(shown, True))]
+        return read_intervals(text)
 
     def _usable(self, branch: Indicator) -> Indicator:
         """A log scale has no 0, so an end there is open."""
         start, end = (None if self.log and bound == 0 else bound for bound in (branch.start, branch.end))
         stated = [bound for bound in (start, *branch.cuts, end) if bound is not None]
-        if not all(abs(bound) < LARGEST and (bound > 0 or not self.log) for bound in stated):
+        if not all(_is_usable(bound) and (bound > 0 or not self.log) for bound in stated):
             problem = f"The intervals of {self.name} leave a grade at one end with no usable values."
             raise self._error(
                 self.columns.bounds[-1], problem, "Give each end an interval that its scale can hold."

@@ -17,7 +17,7 @@ from costgrade.io.formats.cells import is_missing
 from costgrade.io.layout.headers import says_date, says_identifier, says_name
 from costgrade.io.layout.reader import Source, read_table
 from costgrade.io.layout.table import Table
-from costgrade.io.meaning.grading_sheets import origin_of, says_remarks
+from costgrade.io.meaning.grading_sheets import origin_of, says_remarks, without_empty_units
 from costgrade.io.meaning.names import name_column, row_names
 from costgrade.io.meaning.readings import limit_notices, read_indicator, read_known
 from costgrade.io.meaning.scheme_columns import holds_scheme
@@ -38,6 +38,7 @@ def read_subjects(
 ) -> Subjects:
     """`ignore` names columns of numbers that are not indicators. `known` and `rater` name columns too."""
     table = read_table(source, sheet=sheet, suits=lambda table: suits_subjects(table, scheme))
+    table = without_empty_units(table)
     expected, indicators = [table.require(name) for name in ignore], indicator_headers(table, scheme).values()
     known, rater = (None if name is None else table.require(name) for name in (known, rater))
     if clash := next((header for header in (known, rater) if header in indicators), None):

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from costgrade.render.escaping import as_text
 from costgrade.render.svg.colours import BLUE, INK, MUTED, WHITE
-from costgrade.render.svg.lettering import SIZE, shorten, text_width
+from costgrade.render.svg.lettering import SIZE, shorten, text_width, told_apart
 
 FULL, HALF = 720, 350
 DASHED = "5 4"
@@ -21,6 +21,7 @@ Shape: TypeAlias = Literal[
 Anchor: TypeAlias = Literal["start", "middle", "end"]
 
 _HALO = {"stroke": WHITE, "stroke_width": "3", "stroke_linejoin": "round", "paint_order": "stroke"}
+WIDEST_ENTRY = 420
 _OUTLINES: dict[Shape, str] = {
     "circle": "m-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0z",
     "square": "m-4-4h8v8h-8z",
@@ -156,8 +157,10 @@ class Canvas:
         """Below everything drawn so far."""
         x = 0.0
         self.height += 20
-        for marker, label in entries:
-            room = min(text_width(label, size), self.width - 50, 300)
+        widest = min(self.width - 50, WIDEST_ENTRY)
+        labels = told_apart([label for _, label in entries], widest, size)
+        for (marker, _), label in zip(entries, labels, strict=True):
+            room = min(text_width(label, size), widest)
             if x and x + 24 + room > self.width:
                 x, self.height = 0, self.height + 18
             self.mark((x + 9, self.height - 9), marker)

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from costgrade.render.svg.canvas import DASHED, FULL, Canvas, Point
 from costgrade.render.svg.colours import BAND, GREY, GRID, INK, MUTED
-from costgrade.render.svg.lettering import SIZE, text_width
+from costgrade.render.svg.lettering import SIZE, text_width, told_apart
 from costgrade.render.svg.scales import Axis
 
 _WIDEST_LABEL = 250
@@ -102,6 +102,7 @@ class RowPlot(Frame):
         room = min(max(widths, default=0), _WIDEST_LABEL)
         super().__init__(FULL, x.placed(room + 14, FULL - right), top, top + pitch * len(names))
         self.pitch, size = pitch, min(SIZE, pitch - 2)
+        names = told_apart(names, room, size)
         for row, (name, step) in enumerate(zip(names, steps, strict=True)):
             if striped and row % 2 == 0:
                 self.box((0, self.y(row) - pitch / 2), (FULL, self.y(row) + pitch / 2), BAND)

@@ -16,7 +16,7 @@ from costgrade.views.charts.grades import grade_columns, heaviest
 
 _DROPS_SUMMARISED = 500
 _FULL_BAR = 0.92  # of a column, so that one bar never runs into the next
-_BINS, _ACROSS, _PANEL_HEIGHT = 24, 3, 150
+_BINS, _ACROSS, _PANEL_HEIGHT = 24, 3, 164
 _NIL = 0.0005
 
 
@@ -38,21 +38,16 @@ def distribution(result: GradeResult, row: int) -> Chart:
     for turn, (grade, drops) in enumerate(zip(grades, drawn, strict=True)):
         left, top = FULL / across * (turn % across), _PANEL_HEIGHT * (turn // across)
         curve, mean = fitted_curve(drops), float(drops.mean())
-        found.append(f"{grade}: mean {mean:.3f}, peak {curve.peak:.3f}")
-        plot.text(
-            (left + FULL / across / 2, top + 9),
-            found[-1],
-            "middle",
-            room=FULL / across - 6,
-            size=11,
-            bold=True,
-        )
+        figures, centre = f"mean {mean:.3f}, peak {curve.peak:.3f}", left + FULL / across / 2
+        found.append(f"{grade}: {figures}")
+        plot.text((centre, top + 9), grade, "middle", room=FULL / across - 6, size=11, bold=True)
+        plot.text((centre, top + 23), figures, "middle", MUTED, size=11)
         extent = (0, _NIL * 2) if drops.max() < _NIL else (drops.min() - _NIL, drops.max() + _NIL)
         x = axis_over(np.clip(extent, 0, 1), margin=0.02).placed(left + 58, left + FULL / across - 14)
         heights, edges = np.histogram(drops, _BINS, (x.low, x.high))
         # A curve narrower than one bar would tower over it.
         fitted = np.minimum(curve.density * count * (edges[1] - edges[0]), 1.15 * heights.max())
-        y = Axis(0, 1.2 * heights.max(), style="count").placed(top + _PANEL_HEIGHT - 44, top + 22)
+        y = Axis(0, 1.2 * heights.max(), style="count").placed(top + _PANEL_HEIGHT - 44, top + 36)
         for height, low, high in zip(heights.tolist(), edges, edges[1:], strict=False):
             if height:
                 plot.box((x(low) + 0.4, y(0)), (x(high) - 0.4, y(height)), MID_BLUE)

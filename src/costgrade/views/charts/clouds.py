@@ -6,9 +6,9 @@ import numpy as np
 
 from costgrade.core.text import listing, number
 from costgrade.grading import clouds
-from costgrade.render.svg.canvas import DASHED, Chart, Marker, Shape
+from costgrade.render.svg.canvas import DASHED, WIDEST_ENTRY, Chart, Marker, Shape
 from costgrade.render.svg.colours import INK, SERIES, tint
-from costgrade.render.svg.lettering import text_width
+from costgrade.render.svg.lettering import text_width, with_figures
 from costgrade.render.svg.plots import Plot
 from costgrade.render.svg.scales import Axis, axis_over
 from costgrade.studies.grade_result import GradeResult
@@ -45,9 +45,8 @@ def grade_clouds(result: GradeResult, column: int, rows: Sequence[int]) -> Chart
         marker, level = Marker(own.shape, INK), plot.top - 8 - 3 * turn
         plot.line(plot.at(value, 0), (plot.x(value), level), INK, 1, DASHED)
         plot.mark((plot.x(value), level), marker)
-        named.append(
-            (marker, f"{result.subjects.names[row]}: {'missing' if np.isnan(value) else number(value, 6)}")
-        )
+        figure = "missing" if np.isnan(value) else number(value, 6)
+        named.append((marker, with_figures(result.subjects.names[row], figure, WIDEST_ENTRY, 11)))
     if named:
         plot.legend(named, size=11)
     cuts = listing(number(cut, 6) for branch in indicator.branches for cut in branch.cuts)
@@ -73,14 +72,14 @@ def overall_cloud(result: GradeResult, row: int) -> Chart:
         marker = series_marker(rank)
         cloud = clouds.from_interval(rank + 0.5, rank + 1.5, divisor=shape.divisor, he_ratio=shape.he_ratio)
         draw(cloud, _DROPS_DRAWN // len(grades), Marker(marker.shape, tint(marker.colour, 0.7)))
-        room = min(plot.x(2) - plot.x(1) - 4, text_width(grade, 11))
-        plot.text((plot.x(rank + 1), 9), grade, "middle", room=room, size=11)
+        if max(text_width(each, 11) for each in grades) <= plot.x(2) - plot.x(1) - 4:  # or the legend serves
+            plot.text((plot.x(rank + 1), 9), grade, "middle", size=11)
     own, words = result.certainty.overall_cloud(row), "no values"
     if own:
         draw(own, 400, Marker("circle", INK))
         words = f"Ex {own.ex:.2f}, En {own.en:.2f}, He {own.he:.2f}"
     legend = [(series_marker(rank), grade) for rank, grade in enumerate(grades)]
-    plot.legend([*legend, (Marker("circle", INK), f"{name}: {words}")])
+    plot.legend([*legend, (Marker("circle", INK), with_figures(name, words, WIDEST_ENTRY))])
     return plot.chart(
         f"The overall cloud of {name}",
         f"Its cloud, with {words}, over the clouds of the grades.",

@@ -136,7 +136,8 @@ def own_grades(result: GradeResult, rows: Sequence[int]) -> Chart:
     return plot.chart(
         "Each indicator's own grade",
         f"Where each value of {listing(subjects)} lies among the grades.",
-        f"The {rule.name} rule chooses {rule.summary}. A value beyond the scale is drawn at its edge."
+        f"The {rule.name} rule chooses {rule.summary_for(result.scheme)}. "
+        "A value beyond the scale is drawn at its edge."
         + key
         + left_out(len(kept), len(scheme.indicators), "heaviest"),
     )
@@ -167,7 +168,7 @@ def profile(result: GradeResult, rows: Sequence[int]) -> Chart:
     names = [result.subjects.names[row] for row in rows]
     plot.legend(list(zip(SUBJECT_MARKERS, names, strict=False)))
     return plot.chart(
-        "Capability profile",
+        "Each group's score",
         f"The score of {listing(names)} in each group, as in the table that follows.",
         "Marks are scores. Near a cut, a group's grade can differ from the column that its score is in."
         + (" A line shows what missing values could add." if result.missing[list(rows)].any() else "")
