@@ -234,7 +234,9 @@ def run_comparison(
     *,
     noise: float | None = None,
     noise_trials: int = DEFAULT_TRIALS,
+    first_validation: Validation | None = None,
 ) -> Comparison:
+    """`first_validation` is that of the first recipe, if it has been run already."""
     trials, refusals = [], []
     for position, recipe in enumerate(recipes, 1):
         name, form = recipe.method.name, recipe.form
@@ -251,7 +253,7 @@ def run_comparison(
         except CannotFitError as error:
             refusals.append(Refusal(name, form, error.text))
             continue
-        validation = hold_out(fitted, level, step)
+        validation = first_validation if first_validation and position == 1 else hold_out(fitted, level, step)
         if validation.failed_folds == validation.folds:
             refusals.append(
                 Refusal(name, form, "It fits the table, but cannot be validated: no fold leaves it enough.")

@@ -172,7 +172,9 @@ class EstimateRequest(FitRequest[EstimateResult], frozen=True, kw_only=True):
             noise=None
             if self.noise is None
             else noise_test(fitted, validation, rows, self.noise, trials, progress),
-            comparison=run_comparison(past, rows, _rivals(recipe), level, budget, progress)
+            comparison=run_comparison(
+                past, rows, _rivals(recipe), level, budget, progress, first_validation=validation
+            )
             if self.compare
             else None,
             notices=(*estimates.notices, *about_fit, *programmes.notices),

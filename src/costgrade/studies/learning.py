@@ -35,7 +35,7 @@ from costgrade.programme.learning_fit import (
     curve_of,
 )
 from costgrade.studies.fit_request import CostPer, Index, IndexSheet, Year
-from costgrade.studies.learning_notices import curve_caveats, lot_notices
+from costgrade.studies.learning_notices import curve_caveats, lot_notices, stray_lots
 from costgrade.studies.own_words import Notes, OwnWords, Title
 from costgrade.studies.request import Level, Option, Request, Sheet, documents, table_option
 from costgrade.studies.result import Result
@@ -209,7 +209,12 @@ class LearningRequest(Request[LearningResult], frozen=True, kw_only=True):
             total=total,
             trials=trials,
             own_words=OwnWords(self.title, self.notes),
-            notices=(*caveats, *lot_notices(table.lots, past), *table.notices),
+            notices=(
+                *caveats,
+                *stray_lots(table.lots, table.names, curve),
+                *lot_notices(table.lots, past),
+                *table.notices,
+            ),
             inputs=table.inputs,
         )
 

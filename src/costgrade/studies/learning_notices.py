@@ -1,7 +1,7 @@
 """What to know about a fitted learning curve, and about the lots that it estimates."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from costgrade.programme.learning_fit import USUAL_SLOPE, CurveRecipe, Lots
 _USUAL_SLOPES = (0.7, 1.0)
 _CONFOUNDED = 0.9
 _FAR = 10
+_NEIGHBOURS, _STRAY = 3, 2.5
 
 
 def curve_caveats(curve: Curve, past: Lots, recipe: CurveRecipe) -> Iterator[Notice]:
@@ -66,6 +67,21 @@ def _confounded(past: Lots) -> bool:
     return bool(
         len(past) < 4 or rates.std() < 0.05 or abs(np.corrcoef(rates, past.position)[0, 1]) > _CONFOUNDED
     )
+
+
+def stray_lots(lots: Lots, names: Sequence[str], curve: Curve) -> Iterator[Notice]:
+    """Each costed lot that departs from the curve much further than its neighbours do."""
+    costed = np.flatnonzero(~np.isnan(lots.cost))
+    departure = np.log(lots.cost / curve.lot_costs(lots.first, lots.last, lots.rate))[costed]
+    for index, row in enumerate(costed.tolist() if len(costed) >= _NEIGHBOURS else ()):
+        start = min(max(index - _NEIGHBOURS // 2, 0), len(costed) - _NEIGHBOURS)
+        ratio = math.exp(departure[index] - np.median(departure[start : start + _NEIGHBOURS]))
+        if not 1 / _STRAY < ratio < _STRAY:
+            message = (
+                f"{names[row]} costs {number(ratio, 2)} times what the lots near it suggest, which moves the curve and "
+                f"widens the range. If it is a slip, correct it or leave the lot out with {option('exclude')}."
+            )
+            yield Notice("stray-lot", message)
 
 
 def lot_notices(lots: Lots, past: Lots) -> Iterator[Notice]:

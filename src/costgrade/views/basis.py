@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import compress
 
 from costgrade.cost.like_for_like import DriverProfile, driver_profile, main_drivers
 from costgrade.render.blocks import Block, Column, Exhibit, Figure, Section
@@ -20,7 +21,7 @@ def driver_blocks(result: EstimateResult) -> Iterator[Block]:
 
     def chart(driver: str) -> Chart:
         signed = any("%" in text for text in result.written.get(driver, {}).values())
-        return against_driver(profile(driver), model.money, level, signed)
+        return against_driver(profile(driver), model.money, level, signed, _inferred(result, driver))
 
     if drivers := main_drivers(model, result.past):
         title = "Cost against the main drivers"
@@ -77,3 +78,9 @@ def assumption_blocks(result: EstimateResult) -> Iterator[Block]:
             [(name, result.reasons.get(name, "None given.")) for name in excluded],
             detail=not result.reasons,
         )
+
+
+def _inferred(result: EstimateResult, driver: str) -> list[str]:
+    """The rows whose place along this driver's axis is not known."""
+    both = (result.past.rows, result.estimates.rows)
+    return [name for rows in both for name in compress(rows.names, rows.missing(driver))]

@@ -166,7 +166,7 @@ def estimate_blocks(estimates: Estimates, model: ModelData) -> Iterator[Block]:
     if model.mean_factor:
         note += f" The mean is the median times the PING factor, {number(model.mean_factor)}."
     elif estimates.mean is not None:
-        note += " The mean, which is the figure to add up, holds the error between P0.5 and P99.5."
+        note += " The mean is the figure to add up. It counts outcomes beyond P0.5 and P99.5 as if they lay there."
     yield from_columns(
         "estimates",
         f"Estimates{in_money(model.money)}",

@@ -83,6 +83,13 @@ def _leaders(result: SensitivityResult) -> Iterator[str]:
 def _effects(result: SensitivityResult, row: int) -> Exhibit:
     effects: list[Effect] = result.effects[row]
     step, cell = percent(result.step), Notation(result.model_data.domain, result.written).cell
+    assumed = {each.driver: each.shown for each in result.estimates.assumptions[row]}
+    values = [
+        f"{assumed[effect.driver]} (assumed)"
+        if effect.driver in assumed
+        else cell(effect.driver, effect.value)
+        for effect in effects
+    ]
     note = "One driver moves at a time, though real designs move several together."
     if "date" in (result.model_data.driver_kinds[driver] for driver in result.model_data.drivers):
         note += " A date's step is one year."
@@ -91,7 +98,7 @@ def _effects(result: SensitivityResult, row: int) -> Exhibit:
         f"{result.names[row]}: {number(result.point[row])}{in_money(result.model_data.money)}",
         [
             (Column("Driver"), [effect.driver for effect in effects]),
-            (Column("Value", "exact"), [cell(effect.driver, effect.value) for effect in effects]),
+            (Column("Value", "exact"), values),
             (Column(f"Change at -{step}", "percent"), [effect.down_pct / 100 for effect in effects]),
             (Column(f"at +{step}", "percent"), [effect.up_pct / 100 for effect in effects]),
             (Column("Past low", "exact"), [cell(effect.driver, effect.low) for effect in effects]),

@@ -30,6 +30,10 @@ def coefficients_exhibit(result: EstimateResult) -> Exhibit:
         notes.append(
             "A logged driver's coefficient is its exponent: 1% more of it adds about that % to the power law."
         )
+    if model.logs_cost and "date" in (model.driver_kinds[driver] for driver in model.drivers):
+        notes.append(
+            "This multiplier is for the year 0. The equation counts from a later year, so its own differs."
+        )
     if isinstance(result.workings, Posterior):
         notes.append("Importance is a driver's share of what the model explains.")
     if result.stability and model.terms:

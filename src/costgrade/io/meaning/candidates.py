@@ -17,7 +17,7 @@ from costgrade.io.layout.table import Table
 from costgrade.io.meaning import gaps
 from costgrade.io.meaning.dates import could_be_day_counts
 from costgrade.io.meaning.drivers import DriverColumn, count_kinds, kind_of, read_driver, why_not_a_driver
-from costgrade.io.meaning.leaks import leaking_columns
+from costgrade.io.meaning.leaks import leaking_columns, outcome_notices
 
 
 def chosen_drivers(
@@ -86,7 +86,7 @@ def find_drivers(
         for header, reason in reasons.items()
     ]
     notices += [notice for column in columns.values() for notice in _doubts(table, column)]
-    return columns, reasons, notices
+    return columns, reasons, [*notices, *outcome_notices(table, costs, columns)]
 
 
 def _computed_from(table: Table, source: str) -> set[str]:

@@ -61,13 +61,18 @@ def says_cumulative(header: str) -> bool:
 
 
 def basis_in(header: str) -> Basis | None:
-    """'Lot average cost' and 'Total cost per unit' are per unit. 'Average lot cost' could be either."""
+    """'Lot average cost' and 'Total cost per unit' are per unit.
+
+    'Average lot cost' could be either, and so could a total per anything but a unit or a lot.
+    """
     said = words(header)
     pairs = set(pairwise(said))
     if says_cumulative(header) or {(word, "lot") for word in _AVERAGE} & pairs:
         return None
     if {"unit", "each", "auc", *_AVERAGE} & set(said):
         return "unit"
+    if any(first == "per" and second not in ("lot", "batch") for first, second in pairs):
+        return None
     return "lot" if {"lot", "total", "batch"} & set(said) else None
 
 

@@ -20,7 +20,12 @@ def cost_headers(table: Table, cost: str | None, taken: Collection[str | None] =
         # A model of converted costs knows 'Cost (TY $M)' as 'Cost ($M)'.
         found = table.find(cost)
         return [found] if found else [header for header in table.headers if without_year(header) == cost]
-    return [header for header in table.headers if "cost" in key(header) and header not in taken]
+    return [header for header in table.headers if says_cost(header) and header not in taken]
+
+
+def says_cost(header: str) -> bool:
+    """'unitcost' does, and 'Eco stage' does not."""
+    return any("cost" in key(part) for part in header.split())
 
 
 def has_costs(table: Table, cost: str | None) -> bool:

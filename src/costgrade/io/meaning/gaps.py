@@ -15,6 +15,7 @@ from costgrade.io.meaning.drivers import DriverColumn
 
 GAP_POLICIES = ("use", "drop")
 _MOST_NOTICES = 20
+_MOST_NOTED_SINGLY = 2
 
 
 def incomplete_rows(columns: Mapping[str, DriverColumn], among: Bools) -> Bools:
@@ -36,8 +37,8 @@ def why_uninformative(column: DriverColumn, past: Bools) -> str | None:
 
 
 def inferred_notices(table: Table, columns: Mapping[str, DriverColumn], past: Bools) -> list[Notice]:
-    """A note for each driver that some past rows lack."""
-    notices = []
+    """A note for each driver that some past rows lack, or one for all if there are many."""
+    notices, lacking = [], []
     for name, column in columns.items():
         if rows := np.flatnonzero(column.missing & past).tolist():
             cells = listing((_address(table.place(row, column.header)) for row in rows), 6)
@@ -46,7 +47,14 @@ def inferred_notices(table: Table, columns: Mapping[str, DriverColumn], past: Bo
                 "The rows are used, and the value is inferred from their other drivers."
             )
             notices.append(Notice("gaps-inferred", message, "note", table.place(rows[0], column.header)))
-    return notices
+            lacking.append(f"'{name}' ({cells})")
+    if len(notices) <= _MOST_NOTED_SINGLY:
+        return notices
+    message = (
+        f"{int(incomplete_rows(columns, past).sum()):,} of {pluralise(int(past.sum()), 'past row')} lack a value: "
+        f"{listing(lacking, _MOST_NOTICES)}. The rows are used, and each value is inferred from their other drivers."
+    )
+    return [Notice("gaps-inferred", message, "note", notices[0].place)]
 
 
 def left_out_notices(

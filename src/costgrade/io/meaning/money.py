@@ -165,7 +165,7 @@ def price(
 
 def then_year_notice(place: Place | None = None) -> Notice:
     message = (
-        "The past costs are in then-year money, so inflation is mixed with the drivers' effects and an estimate "
+        "The past costs are in then-year money, so inflation is mixed into the fit and an estimate "
         f"belongs to no one year. {_CONVERT}"
     )
     return Notice("then-year-costs", message, "warning", place)

@@ -107,6 +107,8 @@ def read_programmes(
     name_header = name_column(whole, [cost_header, year_header or "", *counted, *(chosen or ())])
     roles |= {name_header: "name"} if name_header else {}
     all_names, name_notices = row_names(whole, name_header)
+    if group_header and group_header == name_header:  # repeats are then meant
+        name_notices = []
     table, names, excluded = _without_rows(whole, all_names, _as_list(exclude))
 
     costs, found_unit, cost_notices = read_costs(table, cost_header)

@@ -1,8 +1,10 @@
 """Cost against one driver."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from costgrade.core.text import number, percent
+from costgrade.core.text import listing, number, percent
 from costgrade.cost.dataset import Money
 from costgrade.cost.like_for_like import DriverProfile
 from costgrade.render.svg.canvas import Chart, Marker
@@ -17,7 +19,9 @@ _MOST_PAST, _MOST_MARKED, _MOST_NAMED, _MOST_NEW = 1000, 80, 25, 10
 _PAST, _ACTUAL, _NEW = Marker(colour=INK), Marker(colour=GREY, hollow=True), Marker("diamond", ORANGE)
 
 
-def against_driver(profile: DriverProfile, money: Money, level: float, in_per_cent: bool) -> Chart:
+def against_driver(
+    profile: DriverProfile, money: Money, level: float, in_per_cent: bool, inferred: Sequence[str]
+) -> Chart:
     past, new = profile.past, profile.new
     count = len(past.names)
     rows = np.argsort(past.values, kind="stable")[
@@ -77,6 +81,8 @@ def against_driver(profile: DriverProfile, money: Money, level: float, in_per_ce
         f"Cost against {profile.driver}",
         f"Across the chart, the fitted cost goes from {number(profile.point[0])} to {number(profile.point[-1])}.",
         note * bool(profile.held_at)
+        + f" {profile.driver} is inferred for {listing(inferred, 5)}. The range is for a known value."
+        * bool(inferred)
         + " Those furthest from the line are named." * (count > _MOST_NAMED)
         + left_out(len(rows), count, "evenly spaced")
         + f" Only the first {_MOST_NEW} new designs are drawn." * (len(new.names) > _MOST_NEW),
