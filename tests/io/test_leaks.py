@@ -7,7 +7,7 @@ import costgrade
 from costgrade.core.precision import rounding_error, significant_digits
 from costgrade.io.files import InputFile
 from costgrade.io.meaning.programmes import read_programmes
-from tests.samples import SIZES, programmes
+from tests.samples import SIZES, codes, programmes
 
 TABLE = programmes(12).round(1)
 COST, MASS = TABLE["cost"], TABLE["mass"]
@@ -96,3 +96,48 @@ def test_unrelated_columns_are_never_taken_for_leaks(rows):
         table = programmes(rows, seed).round()
         extra = {f"x{k}": random.lognormal(k, 0.5, rows).round(1) + 0.1 for k in range(8)}
         assert len(drivers(table.assign(engines=random.integers(1, 5, rows), **extra))) == 12
+
+
+BASELINE = (COST / np.random.default_rng(2).uniform(0.8, 1.6, 12)).round(1)
+BUILT = np.random.default_rng(3).integers(11, 90, 12)
+
+
+@pytest.mark.parametrize(
+    ("header", "values"),
+    [
+        ("Growth %", (100 * (COST / BASELINE - 1)).round(1)),
+        ("Overrun", (COST / BASELINE - 1).map("{:.0%}".format)),
+        ("Delta", (BASELINE - COST).round(1)),
+        ("ln y", np.log(COST).round(3)),
+        ("log10 y", np.log10(COST).round(3)),
+        ("k per kg per unit", (1000 * COST / MASS / BUILT).round(2)),
+        ("Price", (1.12 * COST).round(1)),
+    ],
+)
+def test_a_restatement_of_the_cost_is_left_out_and_its_partners_stay(header, values):
+    table = TABLE.assign(baseline=BASELINE, built=BUILT, **{header: values})
+    assert drivers(table) == [*SIZES, "baseline", "built"]
+
+
+def test_a_column_that_no_new_row_has_may_be_an_outcome():
+    def read(header, values):
+        table = TABLE.assign(**{header: values})
+        table.loc[11, ["cost", header]] = np.nan
+        return read_programmes(InputFile("t.csv", table.to_csv(index=False).encode()))
+
+    assert list(read("with fee", (1.12 * COST).round(1)).left_out) == ["with fee"]
+    part = (COST * np.random.default_rng(4).uniform(0.5, 0.6, 12)).round(1)
+    assert codes(read("labour", part)) == ["possible-outcome"]
+    assert codes(read("fuel_kg", part)) == []
+
+
+@pytest.mark.parametrize("law", [3 * MASS**0.7, 2.5 * MASS, MASS * TABLE["speed"] * TABLE["power"]])
+def test_an_exact_law_keeps_a_driver_that_the_new_row_lacks(law):
+    table = TABLE.assign(cost=law).rename(columns={"mass": "mass_kg"})
+    table.loc[11, ["cost", "mass_kg", "speed"]] = np.nan
+    assert len(drivers(table)) == len(SIZES)
+
+
+@pytest.mark.parametrize("header", ["Eco stage", "Labour cost rate ($/h)", "Cost driver rating"])
+def test_a_header_that_only_mentions_cost_is_a_driver(header):
+    assert drivers(TABLE.assign(**{header: BUILT}), cost="cost") == [*SIZES, header]

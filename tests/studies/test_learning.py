@@ -35,6 +35,9 @@ def study(table, **options):
         {"From unit": FIRST[::-1], "To unit": LAST[::-1], "Average cost ($K)": COSTS[::-1]},
         {"First": FIRST, "Lot size": SIZES, "Total cost per unit": COSTS},
         {"Cumulative quantity": LAST, "Total hours": WHOLE},
+        {"Units produced": SIZES, "Manhours per unit": COSTS},
+        {"Units": ["1-4", "5–12", "13 to 24", "25-42", "43-66"], "Unit cost": COSTS},
+        {"Qty": SIZES[::-1], "Cum qty": LAST[::-1], "Unit cost": COSTS[::-1]},
         {"Qty": SIZES, "Unit cost": COSTS, "Lot cost": WHOLE, "Cumulative cost": [88, 220, 400, 625, None]},
         {"Units": [4, 8, 0, 12, 18, 24], "Lot average cost": [22, 16.5, None, 15, 12.5, None]},
     ],
@@ -47,6 +50,9 @@ def test_every_way_of_writing_the_lots_gives_one_result(table):
     ("table", "options", "code", "cell"),
     [
         ({"quantity": SIZES, "cost": COSTS}, {}, "unit-or-lot-cost", "B1"),
+        ({"quantity": SIZES, "Total cost per aircraft": COSTS}, {}, "unit-or-lot-cost", "B1"),
+        ({"Lot": [1, 10, 2, 3, 4], "quantity": SIZES, "unit cost": COSTS}, {}, "lots-out-of-order", "A4"),
+        ({"FY": range(2024, 2019, -1), "quantity": SIZES, "unit cost": COSTS}, {}, "lots-out-of-order", "A3"),
         ({"quantity": SIZES, "Average lot cost": COSTS}, {}, "unit-or-lot-cost", "B1"),
         ({"quantity": SIZES, "Cumulative average cost": COSTS}, {}, "unit-or-lot-cost", "B1"),
         ({"first_unit": [1, 4], "last_unit": [4, 9], "unit cost": [3, 2]}, {}, "overlapping-lots", "A3"),
@@ -182,3 +188,25 @@ def test_past_costs_at_different_quantities_are_brought_to_one_unit(header):
     assert model.equation.startswith("Cost of unit 100 =")
     with pytest.raises(costgrade.CostgradeError, match="learning="):
         costgrade.fit(given, quantity="built")
+
+
+def test_a_running_total_counts_the_units_built_before():
+    table = {"Qty": SIZES, "Unit cost": COSTS}
+    stated = study(table | {"Cum qty": [last + 10 for last in LAST]})
+    assert stated["total"] == pytest.approx(study(table, prior_units=10)["total"])
+
+
+def test_a_row_may_be_one_numbered_unit():
+    units = np.array([1, 2, 5, 9, 20])
+    result = study({"Unit no.": units.tolist(), "Hours": [*(100 * units[:4] ** -0.25), None]}, method="ols")
+    assert result["total"]["point"] == pytest.approx(100 * 20**-0.25)
+
+
+def test_missing_lots_and_a_stray_lot_are_named():
+    def warnings(lots, costs, **options):
+        result = costgrade.learning({"Lot": lots, "Qty": SIZES, "Unit cost": costs}, **options)
+        return {notice.code: notice.text for notice in result.notices}
+
+    assert "no lot 1 and 4," in warnings([2, 3, 5, 6, 7], COSTS)["lots-missing"]
+    assert not warnings([2, 3, 4, 5, 6], COSTS, prior_units=2)
+    assert warnings([1, 2, 3, 4, 5], [22, 165, 15, 12.5, None])["stray-lot"].startswith("Lot 2 ")

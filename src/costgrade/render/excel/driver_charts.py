@@ -3,7 +3,7 @@
 from costgrade.core.text import percent
 from costgrade.cost.like_for_like import DriverProfile
 from costgrade.render.excel.book import CELL, HEADING, QUIET, Sheet
-from costgrade.render.excel.scatter import ROWS_COVERED, ChartAxis, Series, add_scatter
+from costgrade.render.excel.scatter import ROWS_COVERED, ChartAxis, Series, add_scatter, spaced_labels
 from costgrade.render.live import DriverCharts
 
 _TOP, _CHART_COLUMNS, _COLUMNS_EACH = 3, 7, 6
@@ -17,7 +17,8 @@ def write_driver_charts(sheet: Sheet, charts: DriverCharts) -> None:
     held = f"The other drivers are held at those of {profiles[0].held_at}, and the model scales each cost to them. "
     sheet.title(charts.title)
     note = (
-        held * bool(profiles[0].held_at) + "The numbers behind the charts are to the right, and are values."
+        held * bool(profiles[0].held_at)
+        + "The numbers behind the charts, with every name, are to the right, and are values."
     )
     sheet.paragraph(1, 0, _CHART_COLUMNS, note, QUIET)
     for place, profile in enumerate(profiles):
@@ -52,17 +53,23 @@ def _write_chart(sheet: Sheet, place: int, profile: DriverProfile, level: str) -
     before = range(line.stop, line.stop + len(past.names))
     after = range(before.stop, before.stop + len(new.names))
     costs, x = [*past.scaled, *new.scaled, *profile.lower, *profile.upper], left + 1
+    across = ChartAxis(profile.driver, profile.along.tolist(), profile.logged, profile.span.role == "date")
+    up = ChartAxis(headings[2], costs, profile.logged and max(costs) > _WIDE * min(costs) > 0)
+    named = [each for each in (new, past) if len(each.names) <= _MOST_NAMED]
+    points = (point for each in named for point in zip(each.names, each.values, each.scaled, strict=True))
+    labels = spaced_labels(points, across, up)
+    new_labels = labels[: len(after) * (len(after) <= _MOST_NAMED)]
     add_scatter(
         sheet,
         _TOP + ROWS_COVERED * place,
         f"Cost against {profile.driver}",
-        ChartAxis(profile.driver, profile.along.tolist(), profile.logged, profile.span.role == "date"),
-        ChartAxis(headings[2], costs, profile.logged and max(costs) > _WIDE * min(costs) > 0),
+        across,
+        up,
         [
             Series("Fitted", "line", line, x, x + 1),
             Series(f"{level} range, from", "dashes", line, x, x + 2),
             Series("to", "dashes", line, x, x + 3),
-            Series("Past", "points", before, x, x + 1, past.names * (len(before) <= _MOST_NAMED)),
-            Series("New", "new points", after, x, x + 1, new.names * (len(after) <= _MOST_NAMED)),
+            Series("Past", "points", before, x, x + 1, labels[len(new_labels) :]),
+            Series("New", "new points", after, x, x + 1, new_labels),
         ],
     )

@@ -1,7 +1,7 @@
 """Native scatter charts, which follow the cells that they draw."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -11,6 +11,7 @@ from costgrade.render.svg.colours import BLUE, GRID, INK, MID_BLUE, ORANGE
 from costgrade.render.svg.lettering import shorten
 
 ROWS_COVERED = 19
+_PLOT_WIDTH, _PLOT_HEIGHT, _LABEL_WIDTH, _LABEL_HEIGHT = 500, 150, 110, 14  # pixels
 Kind: TypeAlias = Literal["points", "new points", "line", "dashes"]
 
 _LOOKS: dict[Kind, dict[str, Any]] = {
@@ -55,6 +56,29 @@ class ChartAxis:
         least = min((value for value in self.values if value > 0), default=1.0)
         return settings | ({"log_base": 10, "min": 10 ** math.floor(math.log10(least))} if self.log else {})
 
+    def share(self, value: float) -> float:
+        """About how far along the axis a value lies."""
+        shown = [each for each in self.values if each > 0 or not self.log]
+        low, high = min(shown), max(shown)
+        if self.log:
+            low, high = math.floor(math.log10(low)), math.ceil(math.log10(high))
+            value = math.log10(max(value, 10.0**low))
+        elif not self.years:
+            low = min(low, 0)
+        return (value - low) / ((high - low) or 1)
+
+
+def spaced_labels(points: Iterable[tuple[str, float, float]], x: ChartAxis, y: ChartAxis) -> list[str]:
+    """Each named point's label, or none where it would cover an earlier one. A spreadsheet does not move them."""
+    labels: list[str] = []
+    taken: list[tuple[float, float]] = []
+    for name, *values in points:
+        across, up = _PLOT_WIDTH * x.share(values[0]), _PLOT_HEIGHT * y.share(values[1])
+        clear = all(abs(across - a) > _LABEL_WIDTH or abs(up - u) > _LABEL_HEIGHT for a, u in taken)
+        labels.append(name if clear else "")
+        taken += [(across, up)] * clear
+    return labels
+
 
 def add_scatter(
     sheet: Sheet, top: int, title: str, x: ChartAxis, y: ChartAxis, series: Sequence[Series]
@@ -63,7 +87,10 @@ def add_scatter(
     chart = sheet.book.chart("scatter")
     for each in (each for each in series if each.rows):
         cells = [[sheet.name, each.rows[0], column, each.rows[-1], column] for column in (each.x, each.y)]
-        names = [{"value": _literal(shorten(label, 110))} for label in each.labels]
+        names = [
+            {"value": _literal(shorten(label, _LABEL_WIDTH))} if label else {"delete": True}
+            for label in each.labels
+        ]
         labels = {"data_labels": {"value": True, "position": "above", "custom": names}} if names else {}
         chart.add_series(
             {"name": each.name, "categories": cells[0], "values": cells[1], **_LOOKS[each.kind], **labels}
