@@ -7,7 +7,7 @@ import costgrade
 from costgrade.core.precision import rounding_error, significant_digits
 from costgrade.io.files import InputFile
 from costgrade.io.meaning.programmes import read_programmes
-from tests.samples import SIZES, codes, programmes
+from tests.samples import SIZES, programmes
 
 TABLE = programmes(12).round(1)
 COST, MASS = TABLE["cost"], TABLE["mass"]
@@ -127,8 +127,8 @@ def test_a_column_that_no_new_row_has_may_be_an_outcome():
 
     assert list(read("with fee", (1.12 * COST).round(1)).left_out) == ["with fee"]
     part = (COST * np.random.default_rng(4).uniform(0.5, 0.6, 12)).round(1)
-    assert codes(read("labour", part)) == ["possible-outcome"]
-    assert codes(read("fuel_kg", part)) == []
+    assert [notice.code for notice in read("labour", part).notices] == ["possible-outcome"]
+    assert not read("fuel_kg", part).notices
 
 
 @pytest.mark.parametrize("law", [3 * MASS**0.7, 2.5 * MASS, MASS * TABLE["speed"] * TABLE["power"]])

@@ -24,7 +24,8 @@ def table():
 def test_gaps_in_many_drivers_share_a_note_and_the_chart_names_what_it_inferred(table):
     result = costgrade.estimate(table)
     (note,) = (notice.text for notice in result.notices if notice.code == "gaps-inferred")
-    assert note.startswith("3 of 11 past rows") and all(driver in note for driver in SIZES)
+    assert note.startswith("3 of 11 past rows")
+    assert all(driver in note for driver in SIZES)
     assert (
         f"mass is inferred for {table['name'][0]} and {table['name'][11]}." in charts(result)["driver-1"].note
     )
@@ -35,9 +36,12 @@ def test_sensitivity_marks_an_assumed_value_and_rounds_it(table):
     assert re.search(r">[\d,.]{3,5} \(assumed\)<", page)
 
 
-def test_names_may_repeat_when_they_are_the_group():
+def test_repeated_names_are_no_driver_and_may_be_the_group():
     twice = pd.concat([programmes(6)] * 2, ignore_index=True)
-    assert "repeated-name" in codes(costgrade.estimate(twice))
+    result = costgrade.estimate(twice)
+    assert "repeated-name" in codes(result)
+    assert list(result.past.drivers) == SIZES
+    assert "Contractor name" in costgrade.estimate(twice.rename(columns={"name": "Contractor name"})).past.drivers
     assert "repeated-name" not in codes(costgrade.estimate(twice, group="name"))
 
 

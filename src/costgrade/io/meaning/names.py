@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
 from costgrade.core.options import option
-from costgrade.core.text import key, listing
+from costgrade.core.text import key, listing, words
 from costgrade.io.layout.headers import says_name, says_notes
 from costgrade.io.layout.table import Table
 from costgrade.io.meaning.drivers import count_kinds, is_identifier, seldom_repeats
@@ -30,13 +30,16 @@ def name_column(table: Table, taken: Collection[str] = ()) -> str | None:
         *(header for header in free if is_identifier(table, header)),
     ]
     found = next((header for header in candidates if seldom_repeats(_filled(table, header))), None)
-    return found or (first if first in candidates and _one_entered_twice(_filled(table, first)) else None)
+    return found or (first if first in candidates and _has_repeated_names(table, first) else None)
 
 
-def _one_entered_twice(texts: Sequence[str]) -> bool:
+def _has_repeated_names(table: Table, header: str) -> bool:
     """As a category, such a column would explain nothing and put every name into a saved model."""
+    texts = _filled(table, header)
     distinct = len(set(map(key, texts)))
-    return distinct >= max(_FEWEST_NAMES, len(texts) - 1)
+    # 'Programme name' heads the rows' own names, where 'Contractor name' heads a category.
+    own = all(map(says_name, words(header)))
+    return distinct >= max(_FEWEST_NAMES, 0 if own else len(texts) - 1)
 
 
 def _is_text(table: Table, header: str) -> bool:

@@ -18,7 +18,7 @@ def write_driver_charts(sheet: Sheet, charts: DriverCharts) -> None:
     sheet.title(charts.title)
     note = (
         held * bool(profiles[0].held_at)
-        + "The numbers behind the charts, with every name, are to the right, and are values."
+        + "The names and numbers are to the right, as values."
     )
     sheet.paragraph(1, 0, _CHART_COLUMNS, note, QUIET)
     for place, profile in enumerate(profiles):
