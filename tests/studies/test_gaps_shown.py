@@ -41,7 +41,10 @@ def test_repeated_names_are_no_driver_and_may_be_the_group():
     result = costgrade.estimate(twice)
     assert "repeated-name" in codes(result)
     assert list(result.past.drivers) == SIZES
-    assert "Contractor name" in costgrade.estimate(twice.rename(columns={"name": "Contractor name"})).past.drivers
+    assert (
+        "Contractor name"
+        in costgrade.estimate(twice.rename(columns={"name": "Contractor name"})).past.drivers
+    )
     assert "repeated-name" not in codes(costgrade.estimate(twice, group="name"))
 
 
