@@ -65,7 +65,7 @@ class Exhibit:
     """A titled table with a sentence on how to read it, or the sentence alone.
 
     `key` names its worksheet. `detail` marks one that the terminal shows only on request, and a `verbatim` note is
-    something to copy.
+    something to copy. The rows at the positions in `sums` add up others, and are set in bold.
     """
 
     key: str
@@ -76,6 +76,7 @@ class Exhibit:
     detail: bool = False
     verbatim: bool = False
     media: tuple[Medium, ...] = EVERYWHERE
+    sums: frozenset[int] = frozenset()
 
     def worded(self, wording: Wording) -> "Exhibit":
         rows = self.rows

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -175,7 +176,9 @@ class RiskRequest(Request[RiskResult], frozen=True, kw_only=True):
         check_budget(self.budget)
         document = with_elements(read_document(self.plan), self.add)
         plan = read_plan(document)
-        document, editable = apply_edits(document, self.edits)
+        document, editable = apply_edits(
+            document, self.edits, cache(lambda: resolve(plan, self.plan, self.files).money.unit)
+        )
         resolved = resolve(read_plan(document) if self.edits else plan, self.plan, self.files)
         old = self._old_plan()
         sampler = self._sampler(resolved, old or resolved)
@@ -329,7 +332,7 @@ def _year_notices(resolved: ResolvedPlan, budget: Phased) -> Iterator[Notice]:
         name for name, each in resolved.programme.elements.items() if not (each.has_years or each.of)
     ]:
         message = (
-            f"With no years of their own, these are phased as the rest of their group is: {listing(undated)}."
+            f"With no years, these are phased as the rest of their group or plan is: {listing(undated)}."
         )
         yield Notice("no-years", message, "note")
     if not budget.then_year:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from costgrade.core.notices import Notice
 from costgrade.core.text import listing, number, percent, pluralise
 from costgrade.cost.equation import equation_text
+from costgrade.io.plans.edits import Editable
 from costgrade.programme.elements import Element, FittedCurve, Modelled, Production
 from costgrade.programme.uncertain import Quantity, Shared
 from costgrade.render.blocks import Block, Column, Exhibit, Section, from_columns
@@ -23,12 +24,15 @@ def ground_rules(result: RiskResult) -> Iterator[Block]:
             "edits",
             "Changed for this run",
             [Column("Of"), Column("Number"), Column("In the plan", "exact"), Column("Used here", "exact")],
-            [
-                (each.name, f"{each.label} {each.point or ''}".strip(), each.stated, each.value)
-                for each in changed
-            ],
+            [(each.name, _which(each), each.stated, each.value) for each in changed],
             "These differ from the plan's file.",
         )
+
+
+def _which(number: Editable) -> str:
+    """An input or a setting is one number, so its name needs no label."""
+    label = number.label if number.kind == "element" or not number.point else ""
+    return ", ".join(filter(None, (label, number.point)))
 
 
 def basis_blocks(result: RiskResult) -> Iterator[Block]:
@@ -104,7 +108,7 @@ def _basis(element: Element, phased: bool) -> Iterator[str]:
             else f"From {schedule.start} to {schedule.end}: {how}{half}."
         )
     elif phased and not element.has_years:
-        yield "Phased as that is." if element.of else "Phased as the rest of its group is."
+        yield "Spread over the same years." if element.of else "Phased as the rest of its group or plan is."
     if phased and element.outlay:
         yield f"Outlays of {listing(map(percent, element.outlay))}."
 

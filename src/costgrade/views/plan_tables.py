@@ -32,6 +32,11 @@ def _labels(result: RiskResult) -> list[str]:
     return [*(_INDENT * line.depth + line.label for line in result.programme.outline), "Total"]
 
 
+def _sums(result: RiskResult) -> frozenset[int]:
+    outline = result.programme.outline
+    return frozenset([*(row for row, line in enumerate(outline) if line.is_group), len(outline)])
+
+
 def _summed(result: RiskResult, amounts: Mapping[str, float]) -> list[float]:
     """For each line of the outline, and the total."""
     programme = result.programme
@@ -46,7 +51,7 @@ def breakdown_table(result: RiskResult) -> Exhibit:
     parts: list[Part | Total] = [*own, result.total]
     level = at_confidence(result.total.confidence)
     then_year = {name: math.fsum(years.values()) for name, years in result.phased.then_year.items()}
-    return from_columns(
+    exhibit = from_columns(
         "breakdown",
         f"Breakdown{in_money(result.money)}",
         [
@@ -55,7 +60,7 @@ def breakdown_table(result: RiskResult) -> Exhibit:
             (_money(result, "Reserve"), (each.reserve for each in parts)),
             (_money(result, f"{level} budget"), (each.allocated for each in parts)),
             (
-                _money(result, "Then-year"),
+                _money(result, "Budget, then-year"),
                 _summed(result, then_year) if then_year and result.prices else None,
             ),
             (_money(result, "Mean"), (each.mean for each in parts)),
@@ -68,6 +73,7 @@ def breakdown_table(result: RiskResult) -> Exhibit:
         f"An element's budget is its average cost in the outcomes whose total is near {level}, so budgets add up. "
         "Their own P80s do not. The risk share is that of the total's variance.",
     )
+    return replace(exhibit, sums=_sums(result))
 
 
 def s_curve_table(result: RiskResult) -> Exhibit:
@@ -93,7 +99,7 @@ def years_table(result: RiskResult) -> Exhibit:
         return _money(result, heading), None if values[0] is None else [*values, math.fsum(values)]
 
     constant = result.money.prices or "constant"
-    return from_columns(
+    exhibit = from_columns(
         "budget-by-year",
         f"Budget at {at_confidence(result.total.confidence)} by fiscal year"
         + f" ({result.money.unit})" * bool(result.money.unit),
@@ -106,6 +112,7 @@ def years_table(result: RiskResult) -> Exhibit:
         ],
         f"The years and profiles are the plan's assumptions, and are not simulated. {_price_basis(result)}".strip(),
     )
+    return replace(exhibit, sums=frozenset([len(result.years)]))
 
 
 def _price_basis(result: RiskResult) -> str:
@@ -130,13 +137,14 @@ def phasing_table(result: RiskResult) -> Exhibit:
     ]
     return Exhibit(
         "budget-by-element",
-        f"Budget by element and year, in {money}",
+        f"Budget by element and year, in {money}" + f" ({result.money.unit})" * bool(result.money.unit),
         [Column("Element"), *(_money(result, str(year)) for year in phased.years), _money(result, "Total")],
         [
             (label, *(each or None for each in row), math.fsum(row))
             for label, row in zip(_labels(result), zip(*by_year, strict=True), strict=True)
         ],
         detail=True,
+        sums=_sums(result),
     )
 
 
@@ -152,6 +160,7 @@ def changes_table(result: RiskResult, earlier: Earlier) -> Exhibit:
         ],
         "The changes are made one at a time in this order, on the same random draws. Each amount includes its effect "
         "on factors. Another order would share the whole a little differently.",
+        sums=frozenset([0, len(result.changes or ()) + 1]),
     )
 
 

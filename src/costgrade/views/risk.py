@@ -58,7 +58,7 @@ def _summary(result: RiskResult) -> Iterator[str]:
     largest = max(result.elements, key=lambda element: element.risk_share)
     if len(result.elements) > 1 and largest.risk_share:
         driver = (
-            f" The input that moves it most is {result.input_effects[0].name}."
+            f" The shared input that moves the total most is {result.input_effects[0].name}."
             if result.input_effects
             else ""
         )

@@ -10,12 +10,18 @@ from costgrade.core.errors import CostgradeError
 from costgrade.core.place import Place
 from costgrade.io.files import InputFile, read_file
 from costgrade.io.formats.workbook import is_workbook
-from costgrade.io.plans.values import Document
+from costgrade.io.plans.values import Document, Value
 
 MOST_TEXT_BYTES = 2**20
 
 
 def read_document(file: InputFile) -> Document:
+    document = _parsed(file)
+    Value(document.content, document).check_size()
+    return document
+
+
+def _parsed(file: InputFile) -> Document:
     place = Place(file.name)
     if file.from_python:
         return Document(json.loads(file.content), place)
@@ -29,7 +35,7 @@ def read_document(file: InputFile) -> Document:
         raise CostgradeError(
             "bad-plan", "TOML must be UTF-8, and this is not.", "Save it as UTF-8.", place
         ) from error
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         remedy = (
             "A plan is a workbook with a sheet called Elements, or TOML. "
             'In TOML, write names in straight "quotes", numbers without commas, and paths with forward slashes.'

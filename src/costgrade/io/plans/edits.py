@@ -1,7 +1,8 @@
 """A plan's numbers, each with a key by which it can be changed without touching the file."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -11,6 +12,7 @@ from costgrade.core.options import option
 from costgrade.core.text import match_name, trimmed
 from costgrade.io.files import InputFile
 from costgrade.io.formats.numbers import read_number
+from costgrade.io.formats.units import CURRENCY, conversion_factor
 from costgrade.io.plans import read_document
 from costgrade.io.plans.elements import group_path
 from costgrade.io.plans.values import POINTS, Document, Path, Value, suggestion, year_in
@@ -64,8 +66,13 @@ def with_elements(document: Document, files: Sequence[InputFile]) -> Document:
     return replace(document, content={**document.content, "element": elements})
 
 
-def apply_edits(document: Document, edits: Mapping[str, object]) -> tuple[Document, list[Editable]]:
-    """The edited copy of a sound plan, and its numbers in order. An edit that is empty changes nothing."""
+def apply_edits(
+    document: Document, edits: Mapping[str, object], plan_unit: Callable[[], str | None]
+) -> tuple[Document, list[Editable]]:
+    """The edited copy of a sound plan, and its numbers in order. An edit that is empty changes nothing.
+
+    `plan_unit` is asked only if a cost is typed with a unit, since it may take the plan's models to tell.
+    """
     numbers = {each.key: (each, path) for each, path in _numbers(Value(document.content, document))}
     content = deepcopy(document.content) if edits else document.content
     for given, typed in edits.items():
@@ -76,7 +83,11 @@ def apply_edits(document: Document, edits: Mapping[str, object]) -> tuple[Docume
         if typed is None or not trimmed(str(typed)):
             continue
         number, path = numbers[key]
-        value = _typed(trimmed(str(typed)), key, path[-1] in _YEARS)
+        text = trimmed(str(typed))
+        if _is_year(path) and (year := year_in(text)):
+            value: float = year
+        else:
+            value = _typed(text, key, plan_unit if _is_cost(path, document) else None)
         numbers[key] = replace(number, value=value), path
         holder: Any = content
         for step in path[:-1]:
@@ -85,13 +96,37 @@ def apply_edits(document: Document, edits: Mapping[str, object]) -> tuple[Docume
     return replace(document, content=content), [number for number, _ in numbers.values()]
 
 
-def _typed(text: str, key: str, is_year: bool) -> float:
-    if is_year and (year := year_in(text)):
-        return year
-    if not (reading := read_number(text)) or reading.unit.strip("%$€£¥"):
-        problem = f"{option('edits')} gives '{text[:40]}' for {key}, which is not a plain number."
+def _is_year(path: Path) -> bool:
+    return len(path) > 1 and path[0] == "element" and path[-1] in _YEARS and path[-2] != "drivers"
+
+
+def _is_cost(path: Path, document: Document) -> bool:
+    """An element's cost, or an input that is one."""
+    if path[0] != "inputs":
+        return "cost" in path and "drivers" not in path
+    costs = (at["cost"] for at in Value(document.content, document)["element"].items())
+    named = (at["input"].text() for at in costs if isinstance(at.raw, dict) and at["input"])
+    return any(match_name(name, document.content["inputs"]) == path[1] for name in named)
+
+
+def _typed(text: str, key: str, cost_unit: Callable[[], str | None] | None) -> float:
+    given = f"{option('edits')} gives '{text[:40]}' for {key}"
+    reading = read_number(text)
+    if not reading or (reading.unit.strip("%$€£¥") and not cost_unit):
+        problem = f"{given}, which is not a plain number."
         raise CostgradeError("bad-edit", problem, "Write it as in 1200.5, 15% or FY27.")
-    return reading.comma if math.isnan(reading.point) else reading.point
+    value = reading.comma if math.isnan(reading.point) else reading.point
+    if not (cost_unit and reading.unit):
+        return value
+    unit = cost_unit() or ""
+    # A plan that names no currency cannot disagree with one.
+    factor = conversion_factor(
+        reading.unit if re.search(CURRENCY, unit) else re.sub(CURRENCY, "", reading.unit), unit
+    )
+    if factor is None or reading.unit == "%":
+        problem = f"{given}, but the plan {f'is in {unit}' if unit else 'states no unit'}."
+        raise CostgradeError("bad-edit", problem, "Give the number alone, in the plan's unit.")
+    return float(f"{value * factor:.15g}")
 
 
 def _numbers(top: Value) -> Iterator[tuple[Editable, Path]]:
@@ -107,8 +142,8 @@ def _numbers(top: Value) -> Iterator[tuple[Editable, Path]]:
         elif isinstance(at.raw, list):
             for index, each in enumerate(at.items(), 1):
                 yield from found(each, kind, name, group, (*steps, str(index)) if len(at.raw) > 1 else steps)
-        elif at and (at.path[-1] in _YEARS or (isinstance(at.raw, int | float) and math.isfinite(at.raw))):
-            value = at.year() if at.path[-1] in _YEARS and len(steps) == 1 else float(at.raw)
+        elif at and (_is_year(at.path) or (isinstance(at.raw, int | float) and math.isfinite(at.raw))):
+            value = at.year() if _is_year(at.path) else float(at.raw)
             point = steps[-1] if steps and steps[-1] in POINTS else None
             label = " ".join(step for step in steps[: -1 if point else None] if step != "drivers") or "value"
             key = "/".join([kind, name, *steps])

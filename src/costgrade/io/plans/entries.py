@@ -18,6 +18,11 @@ SETTINGS = (
     *("title", "notes", "unit", "base_year", "confidence", "correlation"),
     *("index", "index_sheet", "inflation", "outlay"),
 )
+SHEETS = ("Elements", "Inputs", "Drivers", "Lots", "Pairs", "Settings")
+
+
+def sheet_kind(name: str) -> str:
+    return key(name).removesuffix("s")
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,7 @@ def read_plan(document: Document) -> Plan:
                 f"it has {count:,} {kind}s, and the limit is {most:,}", "Merge some.", "too-large"
             )
     given = {name: top["inputs"][name].called(f"Input '{name}'") for name in top["inputs"].names()}
-    inputs = {name: each.uncertain("notes") for name, each in given.items()}
+    inputs = {name: each.or_flag().uncertain("notes") for name, each in given.items()}
     elements = [read_element(each, position, inputs) for position, each in enumerate(listed["element"], 1)]
     seen = set()
     for element in elements:

@@ -2,17 +2,20 @@
 
 import json
 import os
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
+
+import numpy as np
 
 from costgrade.core.errors import CostgradeError
 from costgrade.io.curves import encode_curve
 from costgrade.io.files import HeldInput, InputFile
 from costgrade.io.layout.reader import table_file
+from costgrade.io.plans.values import LARGEST, MOST_NESTED
 from costgrade.programme.learning import Curve
 
 _NAMES_A_FILE = ("model", "table", "curve", "index")
-_MOST_NESTED = 8
 
 
 class Holdings:
@@ -27,21 +30,28 @@ class Holdings:
 
     def plain(self, value: Any, key: str = "", depth: int = 0) -> Any:
         """The `value` that stands under `key`, in JSON's types."""
-        if depth > _MOST_NESTED:
-            raise CostgradeError("bad-plan", f"The plan's '{key}' is nested too deeply.", "Correct it.")
+        if depth > MOST_NESTED:
+            raise _refusal(key, "is nested too deeply")
+        if isinstance(value, np.ndarray | np.generic) and not value.ndim:
+            value = value.item()
+        if isinstance(value, str) and key not in _NAMES_A_FILE:
+            return value.encode(errors="replace").decode()
         if value is None or isinstance(value, str | os.PathLike):
             return value and os.fspath(value)
         if key in _NAMES_A_FILE and not (key == "index" and _is_by_year(value)):
             return self._held(value, key)
         if isinstance(value, Mapping):
+            if twice := [name for name, count in Counter(map(str, value)).items() if count > 1]:
+                raise _refusal(key, f"has {twice[0]} twice")
             # A driver or an input may be called 'model' or 'index' too.
             named = key in ("drivers", "inputs")
             return {
                 str(name): self.plain(each, "" if named else name, depth + 1) for name, each in value.items()
             }
-        if isinstance(value, Iterable):
+        if isinstance(value, Iterable) and not isinstance(value, bytes | bytearray):
             return [self.plain(each, "", depth + 1) for each in value]
-        value = value.item() if hasattr(value, "item") else value
+        if isinstance(value, int) and abs(value) > LARGEST:
+            raise _refusal(key, "is too large")
         return value if isinstance(value, int | float) else str(value)
 
     def _held(self, value: Any, kind: str) -> str:
@@ -57,6 +67,11 @@ def held_file(value: Any) -> InputFile:
         return HeldInput("curve.json", encode_curve(curve), paths=getattr(value, "protected_paths", ()))
     file: InputFile = value.as_input() if hasattr(type(value), "as_input") else table_file(value)
     return file
+
+
+def _refusal(key: str, problem: str) -> CostgradeError:
+    what = f"The plan's '{key}'" if key else "A value in the plan"
+    return CostgradeError("bad-plan", f"{what} {problem}.", "Correct it.")
 
 
 def _is_by_year(index: object) -> bool:

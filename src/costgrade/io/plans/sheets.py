@@ -2,6 +2,7 @@
 
 import math
 import re
+import tomllib
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -91,6 +92,13 @@ class Entry:
         ).values.tolist()
         return float(number / 100 if self.unit == "%" and unit != "%" else number)
 
+    def toml(self) -> object:
+        """What it holds, if that is a table or a list as TOML writes them."""
+        try:
+            return tomllib.loads(f"cell = {self.text}")["cell"] if self.text.startswith(("{", "[")) else None
+        except (ValueError, RecursionError):
+            return None
+
     def points(self) -> dict[str, "Entry"]:
         """The three of '800 / 1000 / 2000', if that is what it holds."""
         parts = self.split("/")
@@ -126,6 +134,7 @@ class Sheet:
     def __init__(self, grid: Grid) -> None:
         self.grid = grid
         self.notices: list[Notice] = []
+        self.left_out: dict[str, Place] = {}
         marks = proven_marks(read_number(cell) for line in grid.lines for cell in line.cells)
         self._mark = next(iter(marks)) if len(marks) == 1 else None
 
@@ -205,6 +214,7 @@ class Sheet:
         if close := get_close_matches(heading_key(heading), absent, 1, 0.75):
             remedy = f"Did you mean '{close[0]}'? If not, rename the column."
             raise CostgradeError("bad-plan", f"There is no key '{heading}'.", remedy, place)
+        self.left_out[heading] = place
         column = f"The column '{heading}'" if heading else "A column with no heading"
         message = f"{column} of '{self.grid.origin.sheet}' is not one of a plan's, so it is left out."
         self.notices.append(Notice("unknown-column", message, place=place))

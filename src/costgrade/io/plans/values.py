@@ -19,19 +19,25 @@ T = TypeVar("T", bound=str)
 
 POINTS = ("low", "likely", "high")
 FIRST_YEAR, LAST_YEAR = 1900, 2200
+MOST_NESTED = 8
+LARGEST = 1e300
 _YEAR = re.compile(r"(?:[FBC]Y[ '’-]*(\d\d)|(?:[FBC]Y[ -]*)?(\d[,.\s]?\d{3}))", re.IGNORECASE)
 _SHARES_TOLERANCE = 0.00101  # thirds, written as 0.333
 
 
 @dataclass(frozen=True)
 class Document:
-    """A plan's keys and values. From a workbook, it has its `sheets`, and the `places` of values by their paths."""
+    """A plan's keys and values. From a workbook, it has its `sheets`, and the `places` of values by their paths.
+
+    `left_out` has the headings of the elements' columns that are no keys.
+    """
 
     content: dict[str, Any]
     place: Place
     places: Mapping[Path, Place] = field(default_factory=dict)
     sheets: tuple[str, ...] = ()
     notices: tuple[Notice, ...] = ()
+    left_out: Mapping[str, Place] = field(default_factory=dict)
 
 
 def year_in(text: str) -> int | None:
@@ -53,7 +59,7 @@ class Value:
         return self.raw is not None
 
     def __getitem__(self, name: str | int) -> "Value":
-        raw = self.raw[name] if isinstance(name, int) else self.raw.get(name)
+        raw = self.raw[name] if isinstance(name, int) else (self.raw or {}).get(name)
         label = self.label if isinstance(name, int) else f"{self.label}: {name}".removeprefix(": ")
         return Value(raw, self.document, (*self.path, name), label)
 
@@ -76,6 +82,16 @@ class Value:
         found = f"the text '{self.raw[:60]}'" if isinstance(self.raw, str) else str(self.raw)[:60]
         return self.refusal(f"it must be {what}, not {found}" if self else f"{what} is missing", remedy)
 
+    def check_size(self) -> None:
+        """Of everything within it, so that no later step meets a number or a depth that Python cannot handle."""
+        if len(self.path) > MOST_NESTED:
+            raise self.refusal("it is nested too deeply")
+        if isinstance(self.raw, int) and abs(self.raw) > LARGEST:
+            raise self.refusal("the number is too large")
+        if isinstance(self.raw, dict | list):
+            for name in self.raw if isinstance(self.raw, dict) else range(len(self.raw)):
+                self[name].check_size()
+
     def names(self, allowed: Sequence[str] | None = None) -> list[str]:
         """The keys of a table, if there is one."""
         if self and not isinstance(self.raw, dict):
@@ -97,7 +113,7 @@ class Value:
             yield self
 
     def text(self) -> str:
-        if isinstance(self.raw, dict | list):
+        if isinstance(self.raw, dict | list) or (isinstance(self.raw, float) and math.isnan(self.raw)):
             raise self.expected("text")
         return (
             ""
@@ -111,10 +127,16 @@ class Value:
             raise self.refusal(f"there is no '{self.text()}'", suggestion(self.text(), choices))
         return found
 
+    def or_flag(self) -> "Value":
+        """With true and false as 1 and 0, where a flag may stand."""
+        if isinstance(self.raw, dict):
+            return replace(self, raw={name: self[name].or_flag().raw for name in self.raw})
+        return replace(self, raw=float(self.raw)) if isinstance(self.raw, bool) else self
+
     def number(self, least: float = -math.inf, most: float = math.inf) -> float:
-        if not isinstance(self.raw, int | float):
+        if not isinstance(self.raw, int | float) or isinstance(self.raw, bool):
             raise self.expected("a number", "Write it with no quotes or commas.")
-        if not abs(self.raw) < 1e300:
+        if not abs(self.raw) < LARGEST:
             raise self.expected("a finite number")
         if not least <= self.raw <= most:
             raise self.out_of_range(self.raw, least, most)

@@ -1,6 +1,8 @@
 """A plan as a workbook: the sheets Elements, Inputs, Drivers, Lots, Pairs and Settings."""
 
 import re
+from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 from costgrade.core.errors import CostgradeError
@@ -8,11 +10,11 @@ from costgrade.core.notices import Notice
 from costgrade.core.place import Place
 from costgrade.core.text import key, listing, match_name
 from costgrade.io.files import InputFile
-from costgrade.io.formats.cells import Grid
+from costgrade.io.formats.cells import Grid, cell_text
 from costgrade.io.formats.units import CURRENCY, has_scale, is_money, says_then_year
 from costgrade.io.formats.workbook import Workbook
 from costgrade.io.plans.elements import KEYS
-from costgrade.io.plans.entries import SETTINGS
+from costgrade.io.plans.entries import SETTINGS, sheet_kind
 from costgrade.io.plans.rows import Row, filled, required, ungrouped, without_headings
 from costgrade.io.plans.sheets import Entry, Sheet, heading_key
 from costgrade.io.plans.values import POINTS, Document, Path, suggestion, year_in
@@ -29,7 +31,7 @@ _YEAR_COLUMN = re.compile(r"[FBC]Y[ '’-]*\d\d|(?:[FBC]Y[ -]*)?\d{4}", re.IGNOR
 
 def read_plan_workbook(file: InputFile) -> Document:
     book = Workbook(file)
-    names = {key(name).removesuffix("s"): name for name in book.names}
+    names = {sheet_kind(name): name for name in book.names}
     if "element" not in names:
         remedy = f"Its sheets are {listing(map(repr, book.names))}. costgrade demo writes a plan to copy."
         raise CostgradeError("bad-plan", "A plan needs a sheet called Elements.", remedy, Place(file.name))
@@ -46,7 +48,8 @@ def read_plan_workbook(file: InputFile) -> Document:
         sheet = Sheet(book.grid(names[kind]) if kind in names else Grid(Place(file.name), []))
         read(sheet)
         reader.notices += sheet.notices
-    return Document(reader.content, Place(file.name), reader.places, book.names, tuple(reader.notices))
+    notices = tuple(reader.notices)
+    return Document(reader.content, Place(file.name), reader.places, book.names, notices, reader.left_out)
 
 
 class _Reader:
@@ -56,7 +59,9 @@ class _Reader:
         self.content: dict[str, Any] = {"inputs": {}, "element": [], "pair": []}
         self.places: dict[Path, Place] = {}
         self.notices: list[Notice] = []
+        self.left_out: dict[str, Place] = {}
         self._costs: list[tuple[Path, Entry]] = []
+        self._input_points: dict[str, list[Entry]] = {}
 
     def settings(self, sheet: Sheet) -> None:
         """Each key beside its value, or a row of keys above a row of values."""
@@ -72,11 +77,16 @@ class _Reader:
                 for name, entry in row.items():
                     self._setting(name, entry)
             return
+        in_use = {column for line in lines for column, cell in enumerate(line.cells) if cell != ""}
         for line in lines:
             column = line.cells.index(line.filled()[0])
             label = str(line.cells[column])
-            name, value = heading_key(label), sheet.entry(line, column + 1, label)
-            if value and name in SETTINGS:
+            beside = min((each for each in in_use if each > column), default=column + 1)
+            name, value = heading_key(label), sheet.entry(line, beside, label)
+            if value and name == "outlay" and isinstance(value.cell, int | float):
+                shares = takewhile(lambda cell: isinstance(cell, int | float), line.cells[beside:])
+                self._setting(name, value.part("; ".join(map(cell_text, shares))))
+            elif value and name in SETTINGS:
                 self._setting(name, value)
             elif value and heading_key(value.text) != "value":
                 problem = f"There is no setting '{label}'."
@@ -96,12 +106,18 @@ class _Reader:
         ):
             path = ("inputs", required(row, "name").text)
             self._put(path, {}, row["name"])
+            self._input_points[key(row["name"].text)] = [
+                replace(row[point], unit=row["unit"].text) if "unit" in row else row[point]
+                for point in POINTS
+                if point in row
+            ]
             for name in row.keys() - {"name", "unit"}:
                 self._put((*path, name), self._plain(name, row[name]), row[name])
 
     def elements(self, sheet: Sheet) -> None:
         rows = list(sheet.rows(_ELEMENT_COLUMNS, {"element": "name"}, _DRIVER_COLUMN))
         self.notices += ungrouped(rows)
+        self.left_out = sheet.left_out
         rows = list(filled(sheet, without_headings(rows)))
         known = {key(row[name].text) for row in rows for name in ("name", "group") if name in row}
         for index, row in enumerate(rows):
@@ -120,6 +136,8 @@ class _Reader:
     def _element_cell(self, path: Path, name: str, entry: Entry, known: set[str]) -> None:
         if column := _DRIVER_COLUMN.fullmatch(name):
             self._uncertain((*path, "drivers", column[1]), entry, {})
+        elif name in ("drivers", "lots", "fit") and (written := entry.toml()):
+            self._put((*path, name), written, entry)
         elif name == "drivers":
             for driver, value in entry.assignments():
                 self._uncertain((*path, name, driver), value, {})
@@ -144,7 +162,7 @@ class _Reader:
     def lots(self, sheet: Sheet) -> None:
         """A row for each lot, or a row for each element and a column for each year."""
         columns = ("element", "year", "quantity", "first_unit", "last_unit", "lot", "notes", "total")
-        for row in filled(sheet, sheet.rows(columns, {"name": "element"}, _YEAR_COLUMN)):
+        for row in filled(sheet, sheet.rows(columns, {"name": "element", "lots": "quantity"}, _YEAR_COLUMN)):
             path = self._element(row)
             for year in filter(_YEAR_COLUMN.fullmatch, row):
                 self._lot(path, row[year].part(year), row[year].value(), row[year])
@@ -193,7 +211,10 @@ class _Reader:
         """From one cell, from columns for its parts, or from both, where the one cell is its likely value."""
         if whole and parts.keys() & {"likely", "input"}:
             raise whole.refusal(f"This row gives its {path[-1]} twice.", "Keep this cell, or the other.")
-        if whole and path[2:] == ("times",) and not parts and len(items := whole.split("[;×*]")) > 1:
+        if whole and not parts and (written := whole.toml()):
+            self._put(path, written, whole)
+            return
+        if whole and path[2:] == ("times",) and not parts and len(items := self._multipliers(whole)) > 1:
             self._put(path, [None] * len(items), whole)
             for index, item in enumerate(items):
                 self._uncertain((*path, index), item, {})
@@ -203,6 +224,8 @@ class _Reader:
             return
         is_cost = path[2:] == ("cost",)
         self._costs += [(path[:2], parts[point]) for point in POINTS if is_cost and point in parts]
+        for named in (parts[name].text for name in ("likely", "input") if is_cost and name in parts):
+            self._costs += [(path[:2], each) for each in self._input_points.get(key(named), ())]
         values = {
             name: entry.value(money=is_cost) if name in _NUMBERS else entry.text
             for name, entry in parts.items()
@@ -215,6 +238,9 @@ class _Reader:
         self._put(path, {}, parts.get("likely") or next(iter(parts.values())))
         for name, value in values.items():
             self._put((*path, name), value, parts[name])
+
+    def _multipliers(self, entry: Entry) -> list[Entry]:
+        return [entry] if key(entry.text) in self._input_points else entry.split("[;×*]|, ")
 
     def _check_units(self) -> None:
         """A cost's cell or heading may state its unit, which then must be the plan's."""
@@ -248,14 +274,22 @@ class _Reader:
         return entry.value() if name in (*_NUMBERS, *_COUNTS) else entry.text
 
     def _put(self, path: Path, value: object, entry: Entry) -> None:
-        if path in self.places:
-            problem = f"'{path[-1]}' is given twice, here and in {self.places[path]}."
-            raise entry.refusal(problem, "Remove one.")
         holder: Any = self.content
-        for depth, step in enumerate(path[:-1], 1):
-            holder = holder[step] if isinstance(step, int) else holder.setdefault(step, {})
-            self.places.setdefault(path[:depth], entry.place)
-        holder[path[-1]], self.places[path] = value, entry.place
+        for depth, step in enumerate(path, 1):
+            place = self.places.setdefault(path[:depth], entry.place)
+            if isinstance(step, int):
+                taken = False
+            elif depth == len(path):
+                taken = step in holder
+            else:
+                taken = not isinstance(
+                    holder.setdefault(step, {}), list if isinstance(path[depth], int) else dict
+                )
+            if taken:
+                raise entry.refusal(f"'{step}' is given twice, here and in {place}.", "Remove one.")
+            if depth < len(path):
+                holder = holder[step]
+        holder[path[-1]] = value
 
     def _element(self, row: Row) -> Path:
         entry, names = (

@@ -10,6 +10,7 @@ MOST_ROWS = 1000
 MOST_CELLS = 20_000
 # In ems of a table's type: the printed page, the gap between columns, and the widest text that is never wrapped.
 _PAGE, _GAP, _UNBROKEN = 62, 1.3, 16
+_BOLD = 1.1  # how much wider it is
 _WRAPPED = 12  # the least that the stylesheet gives text that wraps
 
 
@@ -21,6 +22,10 @@ class TableColumn:
     cells: Sequence[str]
     kind: str
     width: float
+
+    def indent(self, row: int) -> str:
+        """The no-break spaces before a cell's text, under which its later lines must not run."""
+        return self.cells[row].removesuffix(self.cells[row].lstrip("\N{NO-BREAK SPACE}"))
 
     @property
     def long_heading(self) -> bool:
@@ -34,6 +39,7 @@ class PageTable:
     panels: Sequence[Sequence[TableColumn]]
     rows: int
     left_out: str
+    sums: frozenset[int]
 
 
 def table_of(exhibit: Exhibit) -> PageTable | None:
@@ -45,7 +51,7 @@ def table_of(exhibit: Exhibit) -> PageTable | None:
     for index in kept:
         column = exhibit.columns[index]
         cells = [column.show(row[index]) for row in rows]
-        widest = max(text_width(cell, 1) for cell in set(cells))
+        widest = max(text_width(cell, 1) for cell in set(cells)) * (_BOLD if exhibit.sums else 1)
         kind = "prose" if widest > _UNBROKEN else "short" if column.style == "text" else "figure"
         needs = widest, _longest_word(column.heading)
         width = max(_WRAPPED if need > _UNBROKEN else need for need in needs) + _GAP
@@ -53,7 +59,7 @@ def table_of(exhibit: Exhibit) -> PageTable | None:
     left_out = ""
     if len(rows) < len(exhibit.rows):
         left_out = f"Only the first {len(rows):,} of {len(exhibit.rows):,} rows are shown here."
-    return PageTable(list(_panels(columns)), len(rows), left_out)
+    return PageTable(list(_panels(columns)), len(rows), left_out, exhibit.sums)
 
 
 def _longest_word(heading: str) -> float:

@@ -9,7 +9,7 @@ from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
 from costgrade.core.text import key, listing, number, words
 from costgrade.io.plans.elements import ElementEntry
-from costgrade.io.plans.entries import Plan
+from costgrade.io.plans.entries import SHEETS, Plan, sheet_kind
 from costgrade.io.plans.values import Value
 from costgrade.programme.budget import phased
 from costgrade.programme.correlation import conflicting, correlation_matrix
@@ -20,6 +20,7 @@ from costgrade.studies.plan.drivers import driver_notices
 
 # A lognormal's likely value is far from its middle past this share of the way to its low or its high, in logs.
 _OFF_CENTRE = 1 / 3
+_LARGEST_USUAL_FACTOR = 2
 
 
 def check_circles(plan: Plan, programme: Programme) -> None:
@@ -92,6 +93,16 @@ def element_notices(entry: ElementEntry, programme: Programme) -> Iterator[Notic
     for each in element.quantities():
         if isinstance(each, Uncertain):
             yield from _off_centre(entry.name, each, entry.at)
+    if (
+        element.of
+        and entry.stated
+        and (factor := programme.value(entry.stated).likely) > _LARGEST_USUAL_FACTOR
+    ):
+        message = (
+            f"{entry.name}: a factor of {factor:g} is {factor:g} times the cost of {listing(element.of)}. "
+            f"For {factor:g}%, give {factor / 100:g}."
+        )
+        yield Notice("large-factor", message, place=entry.at["factor"].place)
     production = element.production
     if (
         production
@@ -112,6 +123,25 @@ def input_notices(plan: Plan, programme: Programme) -> Iterator[Notice]:
     if unused := [name for name in plan.inputs if name not in used]:
         message = f"No element uses the input {listing(unused)}."
         yield Notice("unused-input", message, place=plan.at["inputs"][unused[0]].place)
+
+
+def unused_sheets(plan: Plan) -> Iterator[Notice]:
+    """Settings or pairs on a sheet of another name would otherwise be lost without a word."""
+    document = plan.at.document
+    named = [*plan.named_files(), plan.at["index_sheet"], *(each.at["sheet"] for each in plan.elements)]
+    used = {sheet_kind(name) for name in (*SHEETS, *(each.text() for each in named))}
+    absent = [name for name in SHEETS if sheet_kind(name) not in map(sheet_kind, document.sheets)]
+    others = []
+    for name in (name for name in document.sheets if sheet_kind(name) not in used):
+        if close := get_close_matches(name.capitalize(), absent, 1, 0.75):
+            message = f"The sheet '{name}' is not read. If it is meant as '{close[0]}', rename it."
+            yield Notice("unused-sheet", message, place=document.place)
+        else:
+            others.append(repr(name))
+    if others:
+        yield Notice(
+            "unused-sheet", f"Sheets that the plan does not use: {listing(others)}.", "note", document.place
+        )
 
 
 def _off_centre(who: str, value: Uncertain, at: Value) -> Iterator[Notice]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from costgrade.core.arrays import Floats
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
 from costgrade.core.text import listing, match_name
@@ -36,6 +37,12 @@ def modelled(element: Value, opened: OpenModel, inputs: Mapping[str, Uncertain])
             numbers[driver] = _number(at, extent, inputs)
         else:
             categories[driver] = match_name(at.text(), levels)
+    for heading, place in element.document.left_out.items():
+        if (driver := _driver(heading, opened)) in model.drivers and driver not in numbers | categories:
+            problem = (
+                f"The column '{heading}' is not read, but the model of '{element['name'].text()}' needs it."
+            )
+            raise CostgradeError("bad-plan", problem, f"Head it 'driver: {heading}'.", place)
     return Modelled(opened.identity, numbers, categories, model, opened.source)
 
 
@@ -50,7 +57,7 @@ def _driver(name: str, opened: OpenModel) -> str:
 
 def _number(at: Value, extent: Span, inputs: Mapping[str, Uncertain]) -> Quantity:
     if isinstance(at.raw, int | float | dict | list):
-        return at.quantity(inputs)
+        return at.or_flag().quantity(inputs)
     value = plain_date(at.text()) if extent.role == "date" else _FLAGS.get(at.text().lower())
     if value is not None:
         return Uncertain.exactly(value)
@@ -59,10 +66,19 @@ def _number(at: Value, extent: Span, inputs: Mapping[str, Uncertain]) -> Quantit
     raise at.expected("a number", "Write it with no quotes or commas, and a yes or no as true or false.")
 
 
+def _ends(value: Uncertain) -> Floats:
+    """Its low and high, or its 5% and 95% points if more than that lies beyond them."""
+    return (
+        value.quantile(np.array([0.05, 0.95]))
+        if value.varies and value.held < 0.9
+        else np.array([value.low, value.high])
+    )
+
+
 def driver_notices(element: Value, name: str, basis: Modelled, programme: Programme) -> Iterator[Notice]:
     """What `predict` says at the likely drivers, and anything more with them all at their lows or their highs."""
     values = {driver: programme.value(each) for driver, each in basis.numbers.items()}
-    ends = {driver: np.array([each.low, each.high]) for driver, each in values.items()}
+    ends = {driver: _ends(each) for driver, each in values.items()}
     try:
         likely = estimate_rows(basis.model, programme.likely_rows(name, basis))
         further: tuple[Notice, ...] = ()

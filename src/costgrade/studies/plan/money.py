@@ -7,7 +7,7 @@ from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
 from costgrade.core.text import listing
 from costgrade.cost.dataset import Money
-from costgrade.io.formats.units import without_year
+from costgrade.io.formats.units import conversion_factor, is_money, without_year
 from costgrade.io.meaning.money import stated_prices
 from costgrade.io.plans.values import Value
 from costgrade.programme.prices import Prices
@@ -76,10 +76,19 @@ def one_money(sources: Sources, claims: Mapping[str, list[Claim]]) -> PlanMoney:
 def _agreed_unit(claims: list[Claim]) -> str | None:
     stated = [claim for claim in claims if claim.unit]
     for claim in stated:
-        if sorted(claim.unit.replace(" ", "")) != sorted(stated[0].unit.replace(" ", "")):  # $M is M$
+        if not _one_unit(claim.unit, stated[0].unit):
             problem = f"The units are mixed: {stated[0].who} is in {stated[0].unit}, and {claim.who} in {claim.unit}."
             raise claim.refusal("mixed-units", problem, "Give every cost in one unit, spelt one way.")
     return stated[0].unit if stated else None
+
+
+def _one_unit(first: str, second: str) -> bool:
+    """$M is M$, and $ million."""
+    same_letters = sorted(first.replace(" ", "")) == sorted(second.replace(" ", ""))
+    both_money = is_money(first) and is_money(second)
+    return same_letters or (
+        both_money and conversion_factor(first, second) == conversion_factor(second, first) == 1
+    )
 
 
 def _agreed_prices(claims: list[Claim]) -> Money:
@@ -119,18 +128,15 @@ def _prices(sources: Sources, money: Money) -> Prices | None:
 
 
 def _notices(claims: Mapping[str, list[Claim]], money: Money, years: Mapping[str, int]) -> Iterator[Notice]:
-    vague = [
-        name
-        for name, stated in claims.items()
-        if any(claim.fitted for claim in stated)
-        and (
-            (money.unit and not any(c.unit for c in stated))
-            or (money.prices and not any(c.prices for c in stated))
-        )
-    ]
-    if vague:
+    vague: dict[str, list[str]] = {}
+    for name, stated in claims.items():
+        unit = None if any(claim.unit for claim in stated) else money.unit
+        prices = None if any(claim.prices for claim in stated) else money.prices
+        if (unit or prices) and any(claim.fitted for claim in stated):
+            vague.setdefault(", ".join(filter(None, (unit, prices))), []).append(name)
+    for unstated, names in vague.items():
         message = (
-            f"The model of {listing(vague)} does not say that its costs are in {money}. They are taken to be."
+            f"The data behind {listing(names)} does not say that it is in {unstated}. It is taken to be."
         )
         yield Notice("unstated-money", message)
     if years:

@@ -23,6 +23,7 @@ from costgrade.studies.plan.checks import (
     element_notices,
     input_notices,
     similar_groups,
+    unused_sheets,
 )
 from costgrade.studies.plan.drivers import modelled
 from costgrade.studies.plan.money import Claim, one_money
@@ -106,6 +107,7 @@ def resolve(plan: Plan, file: InputFile, files: Mapping[str, InputFile]) -> Reso
         *money.notices,
         *input_notices(plan, programme),
         *similar_groups(paths),
+        *unused_sheets(plan),
     ]
     return ResolvedPlan(
         plan, programme, money.money, money.prices, tuple(notices), concerns, tuple(sources.used)

@@ -1,6 +1,7 @@
 """The models, tables, curves and index that a plan names."""
 
 import hashlib
+import os
 import threading
 from collections import OrderedDict
 from collections.abc import Iterator, Mapping
@@ -51,7 +52,10 @@ def read_named_files(plan: Plan, folder: Path, known: Mapping[str, InputFile]) -
     for at in plan.named_files():
         name = at.text()
         if name not in known and name not in files and not plan.own_sheet(name):
-            if plan.at.document.sheets and not (folder / name).exists():
+            exists = os.path.exists(folder / name)  # noqa: PTH110 - Path.exists raises for an impossible name
+            if not (exists or name.isprintable()):
+                raise at.refusal(f"there is no file {name!r}", code="missing-file")
+            if plan.at.document.sheets and not exists:
                 raise _missing(plan, at)
             with _blaming(at):
                 files[name] = read_file(folder / name, MOST_MODEL_BYTES)

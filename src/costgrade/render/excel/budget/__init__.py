@@ -12,6 +12,7 @@ from costgrade.render.excel.book import (
     INDENTED,
     QUIET,
     RIGHT_ALIGNED,
+    WRAPPED,
     Book,
     Sheet,
 )
@@ -29,7 +30,7 @@ STALE = "STALE: an input has been edited. For new simulated figures, edit the pl
 _TOP = 5
 _NOTE = (
     "The point estimate is live: type in the yellow cells of the Inputs sheet. It has every input at its likely "
-    "value, and no event. The columns to its right were simulated, and are values."
+    "value, and no event. The other figures were simulated, and are values."
 )
 
 
@@ -104,8 +105,13 @@ def _write_front(
 def _write_simulated(sheet: Sheet, exhibit: Exhibit, stale: Formula, decimals: int) -> None:
     widths = write_table(sheet, exhibit, _TOP - 1)
     for column, kind in enumerate(exhibit.columns):
-        for row, values in enumerate(exhibit.rows if kind.decimals is not None else (), _TOP):
-            sheet.put(row, column, values[column], money_look(decimals))
+        for row, values in enumerate(exhibit.rows):
+            emphasis = BOLD if row in exhibit.sums else {}
+            if kind.decimals is not None:
+                sheet.put(_TOP + row, column, values[column], {**money_look(decimals), **emphasis})
+            elif emphasis:
+                side = WRAPPED if kind.style == "text" else RIGHT_ALIGNED
+                sheet.put(_TOP + row, column, values[column], {**CELL, **side, **emphasis})
     widths.append(max(115 - sum(widths), 2))
     sheet.title(exhibit.title)
     sheet.paragraph(1, 0, first_screen(widths), exhibit.note, QUIET)

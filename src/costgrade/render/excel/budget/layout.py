@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import TypeAlias
 
 from costgrade.programme.elements import Programme
-from costgrade.render.excel.book import BOLD, CELL, RIGHT_ALIGNED, Look, Sheet, text_width
+from costgrade.render.excel.book import BOLD, CELL, RIGHT_ALIGNED, WRAPPED, Look, Sheet, text_width
 from costgrade.render.excel.formulas import Formula, formula
 from costgrade.render.excel.tables import decimals_format
 
@@ -34,7 +34,8 @@ def outline_rows(sheet: Sheet, programme: Programme, top: int) -> Rows:
     rows = []
     for row, line in enumerate(programme.outline, top):
         rows.append((row, _GROUP if line.is_group else {}))
-        sheet.put(row, 0, line.label, {**CELL, **rows[-1][1], "align": "left", "indent": min(line.depth, 15)})
+        look = {**CELL, **WRAPPED, **rows[-1][1], "align": "left", "indent": min(line.depth, 15)}
+        sheet.put(row, 0, line.label, look)
     sheet.put(top + len(rows), 0, "Total", {**CELL, **_TOTAL})
     return [*rows, (top + len(rows), _TOTAL)]
 
