@@ -1,6 +1,7 @@
 """Slips in a plan, and values that no plan should hold: each is read as meant, or refused."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import costgrade
@@ -31,9 +32,10 @@ def run(plan, **options):
         (plan(lots={"2031": 2, 2031: 3}), "2031 twice"),
         (plan(cost=None, model="a\0b"), "no file"),
         (plan(cost=None, model="\ud800"), "no file"),
+        (plan(cost={"low": 1e-200, "high": 1e200, "shape": "lognormal"}), "times its low"),
         ({"element": [None]}, "no name"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_mapping_with_an_impossible_value_is_refused(given, says):
     with pytest.raises(costgrade.CostgradeError, match=says):
@@ -66,6 +68,17 @@ def test_a_name_too_long_for_a_file_is_a_missing_file(tmp_path):
     )
     with pytest.raises(costgrade.CostgradeError, match=r"cell B2.*no sheet or file"):
         run(path)
+
+
+def test_a_driver_that_is_nan_is_a_gap():
+    table = pd.DataFrame(PAST[1:], columns=PAST[0])
+    gap, absent = (plan(cost=None, table=table, drivers=each) for each in ({"mass": np.nan}, {}))
+    assert figures(gap) == figures(absent)
+
+
+def test_an_empty_cell_is_not_blamed_on_its_neighbour():
+    with pytest.raises(costgrade.CostgradeError, match=r"row 2: .*low: a number is missing. Fill it in"):
+        run(workbook(Elements=[["name", "low", "likely", "high"], ["A", None, 2, 3]]))
 
 
 def test_cells_may_be_written_as_in_toml():

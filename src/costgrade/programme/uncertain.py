@@ -13,6 +13,7 @@ from costgrade.core.arrays import Floats
 Shape: TypeAlias = Literal["triangular", "pert", "uniform", "lognormal"]
 SHAPES: tuple[Shape, ...] = get_args(Shape)
 LOGNORMAL_WITHIN = 0.8
+_WIDEST_RATIO = 1e12
 
 # Inverting a beta for each draw is slow, so it is interpolated between these shares.
 _BETA_KNOTS = ndtr(np.linspace(-6, 6, 1025))
@@ -42,6 +43,8 @@ class Uncertain:
             raise ValueError(f"within must be a share from 0.1 to 1, such as 0.7, not {self.within:g}")
         if self.shape == "lognormal" and self.varies and (self.low <= 0 or self.within == 1):
             raise ValueError("a lognormal needs a low above zero, and has no ends, so within must be below 1")
+        if self.shape == "lognormal" and self.varies and self.high > _WIDEST_RATIO * self.low:
+            raise ValueError(f"a lognormal's high may be at most {_WIDEST_RATIO:g} times its low")
 
     @classmethod
     def exactly(cls, value: float) -> Self:

@@ -79,8 +79,11 @@ class Value:
         return error.within(self.label, self.place)
 
     def expected(self, what: str, remedy: str = "Correct it.") -> CostgradeError:
+        if not self:  # the nearest cell that is filled is not the one at fault
+            row = Place(self.place.source, self.place.sheet, self.place.row)
+            return CostgradeError("bad-plan", f"{self.label}: {what} is missing.", "Fill it in.", row)
         found = f"the text '{self.raw[:60]}'" if isinstance(self.raw, str) else str(self.raw)[:60]
-        return self.refusal(f"it must be {what}, not {found}" if self else f"{what} is missing", remedy)
+        return self.refusal(f"it must be {what}, not {found}", remedy)
 
     def check_size(self) -> None:
         """Of everything within it, so that no later step meets a number or a depth that Python cannot handle."""

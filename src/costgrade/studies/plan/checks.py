@@ -21,6 +21,7 @@ from costgrade.studies.plan.drivers import driver_notices
 # A lognormal's likely value is far from its middle past this share of the way to its low or its high, in logs.
 _OFF_CENTRE = 1 / 3
 _LARGEST_USUAL_FACTOR = 2
+_GUIDE = "Guide"  # the template's instructions
 
 
 def check_circles(plan: Plan, programme: Programme) -> None:
@@ -129,7 +130,7 @@ def unused_sheets(plan: Plan) -> Iterator[Notice]:
     """Settings or pairs on a sheet of another name would otherwise be lost without a word."""
     document = plan.at.document
     named = [*plan.named_files(), plan.at["index_sheet"], *(each.at["sheet"] for each in plan.elements)]
-    used = {sheet_kind(name) for name in (*SHEETS, *(each.text() for each in named))}
+    used = {sheet_kind(name) for name in (*SHEETS, _GUIDE, *(each.text() for each in named))}
     absent = [name for name in SHEETS if sheet_kind(name) not in map(sheet_kind, document.sheets)]
     others = []
     for name in (name for name in document.sheets if sheet_kind(name) not in used):

@@ -31,7 +31,9 @@ def modelled(element: Value, opened: OpenModel, inputs: Mapping[str, Uncertain])
                 f"its model has no driver '{name}'", known, "unknown-driver"
             )
         extent, levels = model.domain[driver], model.labels.get(driver, ())
-        if not at or (isinstance(at.raw, str | float) and is_missing(at.text()) and at.raw not in levels):
+        if not at or (
+            isinstance(at.raw, str | float) and is_missing(str(at.raw).strip()) and at.raw not in levels
+        ):
             continue
         if isinstance(extent, Span):
             numbers[driver] = _number(at, extent, inputs)
