@@ -36,7 +36,9 @@ def test_the_odd_cell_is_blamed_and_not_its_neighbours(folder):
     assert (caught.value.place.row, caught.value.place.column) == (3, 2)
 
 
-@pytest.mark.parametrize("reference", ["3C", "C0", "[other.csv]C3", "Data!C3", "C9999999", "ZZZ3"])
+@pytest.mark.parametrize(
+    "reference", ["3C", "C0", "[other.csv]C3", "Data!C3", "C9999999", "ZZZ3", "C15", "Z3"]
+)
 def test_a_correction_that_reaches_no_cell_is_refused(folder, reference):
     with pytest.raises(CostgradeError):
         costgrade.estimate("clean.csv", corrections={reference: 9})

@@ -53,6 +53,7 @@ def test_a_year_missing_from_the_index_is_an_error():
 
 THEN_YEAR = [
     "Cost (TY $M)",
+    "Cost (YOE $M)",
     "Cost (RY$M)",
     "Cost, as spent",
     "nominal_cost",

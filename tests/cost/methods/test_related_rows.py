@@ -119,3 +119,16 @@ def test_the_textbook_range_with_equal_lots_is_that_of_their_means():
     assert_allclose(
         ranges(costgrade.fit(table, method="ols", group="family").predict(NEW))[1:].T, np.exp(interval)
     )
+
+
+def test_firms_of_very_different_sizes_that_share_a_regions_prices_stay_apart():
+    random = np.random.default_rng(0)
+    prices = np.repeat(random.lognormal(3, 0.5, (6, 3)).round(2), 3, axis=0)
+    output = np.tile([10, 45, 210], 6) * random.uniform(0.9, 1.1, 18)
+    table = {"output": output, **dict(zip(["wage", "fuel", "capital"], prices.T, strict=True))}
+    assert (
+        costgrade.validate(
+            {**table, "cost": output**0.8 * random.lognormal(0, 0.1, 18)}
+        ).validation.programmes
+        == 18
+    )

@@ -83,7 +83,7 @@ class TrainingRun:
             settings={**asdict(recipe.parameters), **self.fit.chosen},
             cost_name=dataset.cost_name,
             money=dataset.money,
-            programmes=len(dataset),
+            programmes=dataset.programmes,
             excluded_count=len(dataset.excluded),
             terms=self.terms,
             predictor=self.fit.predictor,

@@ -23,6 +23,8 @@ _CHANCES, _DIFFERENCES, _CHANCE_CHANGED = np.array([0.5, 0.2, 0.2]), np.array([0
 # number that is ever expected.
 _PAIRS_A_ROW, _LUCKY_PAIRS, _FEWEST_PAIRS = 1.0, 2.0, 0.002
 _PASSES = 30
+# Rows that differ this many times in a size are not one design, whatever else they share, such as a region's prices.
+_WIDEST_RATIO = 3.0
 # With one held out, two are left to show any scatter between programmes.
 _FEWEST_PROGRAMMES = 3
 _STRONGEST_AGREEMENT = 500.0
@@ -118,6 +120,7 @@ class _Fields:
         near_zero = np.nanmin(np.where(values == 0, np.nan, np.abs(values)), axis=0)
         near_zero = np.where(np.nanmin(values, axis=0) > 0, near_zero / 100, near_zero)
         self.position = np.arcsinh(values / near_zero)
+        self.by_ratio = np.nanmin(values, axis=0) > 0
         self.resolution = np.nan_to_num(last_place(values) / np.hypot(values, near_zero), nan=1.0)
         distinct = np.sort(np.unique(np.nan_to_num(self.position, nan=np.inf), axis=0), axis=0)
         spread = np.nanstd(self.position, axis=0)
@@ -137,9 +140,10 @@ class _Fields:
         self.density *= np.exp(-overlap / (2 * z.shape[1]))
 
     def close(self, first: Ints, second: Ints) -> Bools:
-        """A quick test, which most unrelated pairs fail: whether half of the drivers are anywhere near."""
+        """A quick test, which most unrelated pairs fail: whether half of the drivers are near, and none is far."""
         apart = np.abs(self.position[first] - self.position[second])
-        return np.asarray(2 * np.count_nonzero(apart > 3 * _DIFFERENCES[-1], axis=1) < apart.shape[1])
+        near = 2 * np.count_nonzero(apart > 3 * _DIFFERENCES[-1], axis=1) < apart.shape[1]
+        return np.asarray(near & ~(apart[:, self.by_ratio] > np.log(_WIDEST_RATIO)).any(axis=1))
 
     def compare(self, first: Ints, second: Ints) -> tuple[Floats, Ints]:
         """For each pair of rows, the log likelihood ratio that they are related, and how many drivers agree.

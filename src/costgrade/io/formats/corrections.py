@@ -9,7 +9,7 @@ from costgrade.core.notices import Notice
 from costgrade.core.place import column_letters, column_number
 from costgrade.core.text import key, trimmed
 from costgrade.io.files import Correction, InputFile
-from costgrade.io.formats.cells import MOST_LINES, Cell, Grid, SheetRow, check_size, shown_text
+from costgrade.io.formats.cells import Cell, Grid, SheetRow, shown_text
 from costgrade.io.formats.numbers import read_number
 from costgrade.io.formats.units import is_currency
 
@@ -40,9 +40,11 @@ def corrected(grid: Grid, file: InputFile) -> Grid:
     if not own:
         return grid
     lines, notices = {line.number: line for line in grid.lines}, list(grid.notices)
+    width = max((len(line.cells) for line in grid.lines), default=0)
     for each in own:
-        check_size(each.row, each.column, grid.origin, MOST_LINES)
-        old = lines.get(each.row, SheetRow(each.row, []))
+        if not (old := lines.get(each.row)) or each.column > width:
+            problem = f"{reference_to(each)} lies outside the table, so it cannot be corrected."
+            raise CostgradeError("bad-correction", problem, "Name one of its cells.", grid.origin)
         cells: list[Cell] = [*old.cells, *[""] * (each.column - len(old.cells))]
         was, text = shown_text(old.cell(each.column - 1)), _in_unit_of_column(trimmed(each.text), each, grid)
         cells[each.column - 1] = text

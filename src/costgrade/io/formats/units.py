@@ -26,7 +26,8 @@ _DOLLAR_YEAR = re.compile(
 )
 _IN_MONEY = rf"(?=[ _]?(?:{_MONEY.pattern}|(?i:dollars?|euros?|pounds|prices|terms|usd|eur|gbp)))"
 _THEN_YEAR = re.compile(
-    r"(?<![A-Za-z])(?:(?i:[TR]Y|(?:then|real|current)[- _]?years?|as[- _]?spent|nominal|money[- _]of[- _]the[- _]day)"
+    r"(?<![A-Za-z])(?:(?i:[TR]Y|YOE|year[- _]of[- _]expenditure|not[- _]inflation[- _]adjusted)"
+    r"(?![A-Za-z])|(?i:(?:then|real|current)[- _]?years?|as[- _]?spent|nominal|money[- _]of[- _]the[- _]day)"
     rf"(?![A-Za-z])|(?i:current|outturn|escalated|cash){_IN_MONEY})"
 )
 _CONSTANT = re.compile(r"(?<![A-Za-z])(?:BY|(?i:constant|base[- _]year))(?![A-Za-z])")
