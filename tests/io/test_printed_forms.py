@@ -131,3 +131,10 @@ def test_a_row_of_judgements_one_cell_too_far_right_is_refused():
 def test_a_grade_too_narrow_for_a_cloud_is_refused():
     with pytest.raises(CostgradeError, match="no usable values"):
         read_scheme(scheme_of("<0|0-1e-320|>1e-320"))
+
+
+def test_the_names_need_not_come_first():
+    result = costgrade.grade(
+        scheme_of("<5|5-10|>10"), upload("x,river,site\n1,Wye,North\n7,Wye,South\n12,Usk,East")
+    )
+    assert result.subjects.names == ("North", "South", "East")

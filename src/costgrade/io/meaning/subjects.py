@@ -179,7 +179,14 @@ def naming_header(table: Table, taken: Collection[str]) -> str | None:
     first = table.headers[0]
     if first not in taken and first.casefold() in _SUBJECT_WORDS:
         return first
-    return name_column(table, taken) or (None if first in taken else first)
+    if found := name_column(table, taken) or (None if first in taken else first):
+        return found
+    free = (h for h in table.headers if h not in taken and not says_remarks(h) and not says_date(h))
+    return next((h for h in free if not could_be_indicator(table, h) and _tells_rows_apart(table, h)), None)
+
+
+def _tells_rows_apart(table: Table, header: str) -> bool:
+    return len(set(table.texts(header)) - {""}) == len(table)
 
 
 def could_be_indicator(table: Table, header: str) -> bool:
