@@ -138,3 +138,9 @@ def test_the_names_need_not_come_first():
         scheme_of("<5|5-10|>10"), upload("x,river,site\n1,Wye,North\n7,Wye,South\n12,Usk,East")
     )
     assert result.subjects.names == ("North", "South", "East")
+
+
+@pytest.mark.parametrize("rule", ["ordinal", "worst", "max-certainty", "hopfield"])
+def test_every_rule_can_give_a_grade_that_is_a_single_value(rule):
+    result = costgrade.grade(scheme_of("0|<10|≥10"), upload("site,x\nP,0\nQ,5\nR,20"), best="A", rule=rule)
+    assert result.grades == ("A", "B", "C")

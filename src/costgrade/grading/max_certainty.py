@@ -91,6 +91,9 @@ def offsets(scheme: Scheme, values: Floats, parameters: CertaintyParameters) -> 
         width = np.where(en > 0, en, 1)
         distance = np.clip((each.to_axis(values[:, j, None]) - ex) / width, -_FARTHEST, _FARTHEST)
         offset[:, j] = np.where(en > 0, np.where(distance * side > 0, 0, distance), _FARTHEST)
+        if not en.all():  # a grade that is a single value has no cloud, but is certain of that value
+            own = each.own_grade(values[:, j])[:, None] == np.arange(len(scheme.grades))
+            offset[:, j][own & (distance == 0)] = 0
         ratio[:, j] = he / width
     return offset, ratio
 
