@@ -4,6 +4,7 @@ Times are by the clock, with default thread settings and one other core kept bus
 tables. The other inputs are made up, at the usual size and at ten times that.
 """
 
+import compileall
 import json
 import os
 import subprocess
@@ -11,6 +12,7 @@ import sys
 import tempfile
 import threading
 import time
+import warnings
 from contextlib import chdir, contextmanager
 from pathlib import Path
 
@@ -127,7 +129,8 @@ def workbench():
     with listen(0) as listener:
         port = listener.getsockname()[1]
         server = make_server(port, Limits())
-        threading.Thread(target=server.run, args=[[listener]], daemon=True).start()
+        thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+        thread.start()
 
         def open_tab(files):
             client = httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=600)
@@ -153,6 +156,7 @@ def workbench():
 
         yield open_tab
         server.should_exit = True
+        thread.join()
 
 
 def every_job(open_tab):
@@ -269,6 +273,8 @@ def live_changes(open_tab):
 def main():
     data = Path(sys.argv[1]).resolve() if sys.argv[1:] else None
     os.environ.pop("OPENBLAS_NUM_THREADS", None)
+    warnings.simplefilter("ignore")
+    compileall.compile_dir(Path(costgrade.__file__).parent, quiet=1)  # as an installation does
     busy = subprocess.Popen([sys.executable, "-c", "while True: pass"])
     try:
         with tempfile.TemporaryDirectory() as folder, chdir(folder), workbench() as open_tab:

@@ -58,6 +58,8 @@ __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> object:
+    if name == "report":
+        return import_module("costgrade.report")
     if name not in _HOMES:
         raise AttributeError(f"module 'costgrade' has no attribute {name!r}")
     return getattr(import_module(f"costgrade.{_HOMES[name]}"), name)

@@ -1,3 +1,17 @@
-from costgrade.cli import main
+import gc
+import os
 
-main()
+
+def main() -> None:
+    """The process is the command's own, so its settings may be changed."""
+    # Studies use one BLAS thread, and starting the others only costs time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A table's cells are many and hold no cycles, so looking for those every 700 objects is wasted.
+    gc.set_threshold(100_000)
+    from costgrade.cli import main as commands
+
+    commands(prog_name="costgrade")
+
+
+if __name__ == "__main__":
+    main()

@@ -268,3 +268,8 @@ def test_a_row_of_words_after_a_blank_row_is_not_the_header():
     text = b"group,E1,E2\nA,high,low\n\nB,low,high\nC,0.5,0.7\n"
     table = read_table(InputFile("panel.csv", text))
     assert (table.headers, len(table)) == (("group", "E1", "E2"), 3)
+
+
+def test_utf_8_with_no_byte_order_mark_is_never_taken_for_a_code_page():
+    table = read_table(InputFile("limits.csv", "indicator,I,II,III\nCOD,≤15,≤20,>20\n".encode()))
+    assert (table.texts("I"), table.notices) == (["≤15"], ())

@@ -11,8 +11,7 @@ from costgrade.render.blocks import Block, Exhibit, Fact, Figure, Headline, Live
 from costgrade.studies.risk import RiskResult
 from costgrade.views import plan_tables as tables
 from costgrade.views.charts.bars import bar_chart
-from costgrade.views.charts.budget import input_tornado, waterfall, years_chart
-from costgrade.views.charts.cost import total_s_curve
+from costgrade.views.charts.budget import input_tornado, total_s_curve, waterfall, years_chart
 from costgrade.views.facts import budget_fact, budget_sentence, chance, in_money, unit_and_year
 from costgrade.views.plan_basis import basis_blocks, ground_rules
 

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 
 from costgrade.core.errors import CostgradeError
@@ -28,25 +29,32 @@ _SAVE_AS = "Save the table as CSV or as an Excel workbook (.xlsx)."
 
 
 def read_text_grid(file: InputFile) -> Grid:
-    from charset_normalizer import from_bytes
-
     origin = Place(file.name)
-    # An accented letter and the plain one after it also spell a rare Chinese character: Hélicoptère is valid GBK.
-    pages = [page for page in _CODE_PAGES if page != "gb18030" or re.search(rb"[\x80-\xff]{2}", file.content)]
-    match = from_bytes(file.content, cp_isolation=[*_UNICODE, *pages], threshold=0.5).best()
-    if match is None or "\0" in str(match):
+    text, encoding = _decode(file.content)
+    if "\0" in text:
         problem = "This file holds binary data, and is neither text nor a workbook."
         raise CostgradeError("unreadable-table", problem, _SAVE_AS, origin)
-    text = str(match).lstrip("\ufeff").rstrip("\x1a")
+    text = text.lstrip("\ufeff").rstrip("\x1a")
     if _OTHER_FORMAT.match(text):
         raise CostgradeError("unsupported-format", "XML, HTML, JSON and PDF are not read.", _SAVE_AS, origin)
     grid = read_interchange_grid(text, origin) or _split(text, origin)
-    if match.encoding not in _CODE_PAGES:
+    if encoding not in _CODE_PAGES:
         return grid
-    message = (
-        f"Read as {_CODE_PAGES[match.encoding]} text. If a name looks wrong, save {file.name} as CSV UTF-8."
-    )
+    message = f"Read as {_CODE_PAGES[encoding]} text. If a name looks wrong, save {file.name} as CSV UTF-8."
     return replace(grid, notices=(Notice("code-page", message, "note", origin),))
+
+
+def _decode(content: bytes) -> tuple[str, str]:
+    """The text and its encoding. Valid UTF-8 is never guessed at: a table of ≤ and ≥ looks like nonsense in it."""
+    with suppress(UnicodeDecodeError):
+        if b"\0" not in content:
+            return content.decode(), "utf_8"
+    from charset_normalizer import from_bytes
+
+    # An accented letter and the plain one after it also spell a rare Chinese character: Hélicoptère is valid GBK.
+    pages = [page for page in _CODE_PAGES if page != "gb18030" or re.search(rb"[\x80-\xff]{2}", content)]
+    match = from_bytes(content, cp_isolation=[*_UNICODE, *pages], threshold=0.5).best()
+    return (str(match), match.encoding) if match is not None else ("\0", "")
 
 
 def _split(text: str, origin: Place) -> Grid:

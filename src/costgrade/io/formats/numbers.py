@@ -77,7 +77,9 @@ def _read_text(text: str) -> Reading | None:
         if plain["groupable"]:
             return Reading(point, float(text.replace(".", "")))
         return Reading(point, math.nan if plain["fraction"] else point)
-    if re.search(r"\d[²³¹⁰-⁹]", text):  # a power or a footnote mark, which normalising would make a digit
+    if re.search(
+        r"\d[²³¹⁰-⁹]|[²³¹⁰-⁹]\d", text
+    ):  # a power or a footnote mark, which normalising would make a digit
         return None
     found = _WRITTEN.fullmatch(
         unicodedata.normalize("NFKC", text).translate(_LOOKALIKES).lstrip("'=").strip('"')

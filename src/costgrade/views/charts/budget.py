@@ -2,6 +2,8 @@
 
 from itertools import accumulate
 
+import numpy as np
+
 from costgrade.core.text import listing, number, percent
 from costgrade.programme.changes import Change
 from costgrade.programme.summary import INPUT_TAIL
@@ -12,6 +14,7 @@ from costgrade.render.svg.plots import Plot, RowPlot
 from costgrade.render.svg.scales import Axis, axis_over
 from costgrade.studies.risk import Earlier, RiskResult
 from costgrade.views.charts.bars import left_out
+from costgrade.views.charts.cost import cumulative_chart
 from costgrade.views.facts import in_money
 
 _MOST_INPUTS = 15
@@ -110,3 +113,20 @@ def waterfall(result: RiskResult, earlier: Earlier, changes: list[Change]) -> Ch
     plot.legend([(Marker("block", ORANGE), "Adds to the budget"), (Marker("block"), "Takes from it")])
     description = listing((f"{each.cause} {number(each.amount)}" for each in shown), 8) or "Nothing changed"
     return plot.chart("From the old budget to the new", f"{description}.")
+
+
+def total_s_curve(result: RiskResult) -> Chart:
+    total = result.total
+    fits = total.budget_confidence
+    return cumulative_chart(
+        "The chance that a budget is enough for the whole programme",
+        np.array([each.cost for each in total.percentiles]),
+        (total.lower, total.upper, total.level),
+        [
+            ("P50", total.p50, 0.5),
+            ("P80", total.p80, 0.8),
+            ("Point estimate", total.likely, total.likely_confidence),
+        ],
+        None if fits is None or total.budget is None else (total.budget, fits),
+        result.money,
+    )

@@ -14,7 +14,6 @@ from costgrade.render.svg.colours import BLUE, INK, MID_BLUE, MUTED, ORANGE, PAL
 from costgrade.render.svg.lettering import text_width
 from costgrade.render.svg.plots import Plot, RowPlot
 from costgrade.render.svg.scales import Axis, axis_over
-from costgrade.studies.risk import RiskResult
 from costgrade.studies.sensitivity import SensitivityResult
 from costgrade.views.charts.bars import left_out
 from costgrade.views.facts import budget_sentence, chance, in_money, range_ends, span
@@ -37,7 +36,7 @@ def s_curve(estimates: Estimates, row: int, money: Money) -> Chart:
     """For a row that has a usable estimate."""
     whole, fits = estimates.forecast, estimates.budget_confidence
     costs = replace(whole, centre=whole.centre[[row]], scale=whole.scale[[row]]).quantile(_SHARES)
-    return _s_curve(
+    return cumulative_chart(
         f"The chance that a budget is enough for {estimates.rows.names[row]}",
         costs,
         (estimates.lower[row], estimates.upper[row], estimates.level),
@@ -47,24 +46,7 @@ def s_curve(estimates: Estimates, row: int, money: Money) -> Chart:
     )
 
 
-def total_s_curve(result: RiskResult) -> Chart:
-    total = result.total
-    fits = total.budget_confidence
-    return _s_curve(
-        "The chance that a budget is enough for the whole programme",
-        np.array([each.cost for each in total.percentiles]),
-        (total.lower, total.upper, total.level),
-        [
-            ("P50", total.p50, 0.5),
-            ("P80", total.p80, 0.8),
-            ("Point estimate", total.likely, total.likely_confidence),
-        ],
-        None if fits is None or total.budget is None else (total.budget, fits),
-        result.money,
-    )
-
-
-def _s_curve(
+def cumulative_chart(
     title: str,
     costs: Floats,
     interval: tuple[float, float, float],
