@@ -60,8 +60,11 @@ def bootstrap(folder):
     for rows, drivers in ((30, 10), (100, 20)):
         table = table_of(rows, drivers)
         table.to_csv(path := folder / "bootstrap.csv", index=False)
-        work = partial(costgrade.stability, path, form="linear", resamples=RESAMPLES)
-        ours = best_seconds(work, 7) / RESAMPLES
+        whole, reading = (
+            best_seconds(partial(costgrade.stability, path, form="linear", resamples=count), 9)
+            for count in (RESAMPLES + 1, 1)
+        )
+        ours = (whole - reading) / RESAMPLES  # the peers' times leave out reading the table too
         loop, leaps = statsmodels_seconds(table), leaps_seconds(path)
         size = f"{rows} x {drivers}"
         print(f"bootstrap {size}: {ours * 1e6:.1f} µs a resample")
@@ -74,7 +77,7 @@ def bootstrap(folder):
         if rows == 30:
             yield f"bootstrap at {size} at least 150 times as fast as statsmodels", loop / ours >= 150
         if leaps:
-            yield f"bootstrap at {size} at least 5 times as fast as leaps", leaps / ours >= 5
+            yield f"bootstrap at {size} at least 10 times as fast as leaps", leaps / ours >= 10
 
 
 def nested_pls():

@@ -113,7 +113,7 @@ def test_every_job_is_saved_reopened_and_repeated(open_tab, serving, run_json):
         tab.page.close()
 
 
-def test_a_reload_and_back_keep_the_work_and_unsaved_work_is_warned_of(tab, address):
+def test_a_reload_and_back_keep_the_work_and_unsaved_work_is_warned_of(tab):
     warnings = []
     tab.page.on("dialog", lambda dialog: (warnings.append(dialog.type), dialog.accept()))
     tab.give("table", "past.csv", TABLE)
@@ -123,7 +123,7 @@ def test_a_reload_and_back_keep_the_work_and_unsaved_work_is_warned_of(tab, addr
     tab.settle()
     assert (tab.leads, warnings) == (before, ["beforeunload"])
     study = tab.save_study()
-    tab.page.goto(f"{address}/assets/mark.svg")
+    tab.page.goto("about:blank")
     tab.page.go_back()
     tab.settle()
     assert (tab.leads, len(warnings)) == (before, 1)

@@ -22,25 +22,9 @@ from costgrade.io.layout.table import Table
 from costgrade.io.meaning.grading_sheets import origin_of, without_empty_units
 from costgrade.io.meaning.readings import read_indicator, written_unit
 from costgrade.io.meaning.scheme_columns import holds_scheme
-from costgrade.io.meaning.subjects import (
-    could_be_indicator,
-    indicator_headers,
-    naming_header,
-)
-from costgrade.studies.grading_options import (
-    Best,
-    NotIndicators,
-    SchemeSheet,
-    open_scheme,
-    scheme_input,
-)
-from costgrade.studies.request import (
-    Option,
-    Request,
-    Sheet,
-    documents,
-    table_option,
-)
+from costgrade.io.meaning.subjects import could_be_indicator, indicator_headers, naming_header
+from costgrade.studies.grading_options import Best, NotIndicators, SchemeSheet, open_scheme, scheme_input
+from costgrade.studies.request import Option, Request, Sheet, documents, table_option
 from costgrade.studies.result import Result
 from costgrade.studies.scheme_documents import cuts_document
 

@@ -31,20 +31,9 @@ from costgrade.cost.validation.scores import mean_abs_pct_error
 from costgrade.io.layout.reader import Source
 from costgrade.io.meaning.normalisation import Normalisation
 from costgrade.io.meaning.written import Written
-from costgrade.studies.fit_request import (
-    MoreRows,
-    MoreRowsSheet,
-    Noise,
-    NoiseTrials,
-    TableRequest,
-)
+from costgrade.studies.fit_request import MoreRows, MoreRowsSheet, Noise, NoiseTrials, TableRequest
 from costgrade.studies.own_words import Notes, OwnWords, Title
-from costgrade.studies.request import (
-    Budget,
-    Level,
-    Option,
-    documents,
-)
+from costgrade.studies.request import Budget, Level, Option, documents
 from costgrade.studies.result import Result
 
 

@@ -27,22 +27,11 @@ from costgrade.cost.validation.statistics import Statistics, statistics_of
 from costgrade.io.layout.reader import Source
 from costgrade.io.meaning.normalisation import Normalisation
 from costgrade.studies.compare import Comparison, run_comparison
-from costgrade.studies.fit_request import (
-    FitRequest,
-    MoreRows,
-    MoreRowsSheet,
-    Noise,
-    NoiseTrials,
-)
+from costgrade.studies.fit_request import FitRequest, MoreRows, MoreRowsSheet, Noise, NoiseTrials
 from costgrade.studies.model import CostModel
 from costgrade.studies.own_words import Notes, OwnWords, Title
 from costgrade.studies.predict import Prediction, model_record
-from costgrade.studies.request import (
-    Budget,
-    Level,
-    Option,
-    documents,
-)
+from costgrade.studies.request import Budget, Level, Option, documents
 
 # Warnings that travel with a saved model. None of them names a programme or gives its cost.
 _CAVEATS = frozenset(

@@ -21,14 +21,7 @@ from costgrade.io.meaning.programmes import NewRows, read_new_rows
 from costgrade.io.meaning.written import Written
 from costgrade.io.models import MOST_MODEL_BYTES, read_model
 from costgrade.studies.own_words import Notes, OwnWords, Title
-from costgrade.studies.request import (
-    Budget,
-    Level,
-    Option,
-    Request,
-    Sheet,
-    table_option,
-)
+from costgrade.studies.request import Budget, Level, Option, Request, Sheet, table_option
 from costgrade.studies.result import Result
 
 

@@ -21,13 +21,7 @@ from costgrade.io.files import FilePath, InputFile
 from costgrade.io.layout.reader import Source
 from costgrade.studies.model import CostModel
 from costgrade.studies.predict import ModelInput, NewRowsInput, Prediction, open_model, read_rows_for
-from costgrade.studies.request import (
-    Level,
-    Option,
-    Request,
-    Sheet,
-    documents,
-)
+from costgrade.studies.request import Level, Option, Request, Sheet, documents
 
 DEFAULT_STEP = 0.10
 MOST_ROWS = 1000

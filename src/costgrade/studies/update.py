@@ -16,24 +16,10 @@ from costgrade.cost.model import ModelData
 from costgrade.io.files import FilePath, InputFile
 from costgrade.io.layout.reader import Source
 from costgrade.io.meaning.programmes import read_more_programmes
-from costgrade.studies.fit_request import (
-    Index,
-    IndexSheet,
-    Year,
-)
+from costgrade.studies.fit_request import Index, IndexSheet, Year
 from costgrade.studies.model import CostModel
-from costgrade.studies.predict import (
-    ModelInput,
-    model_record,
-    open_model,
-    standing_notices,
-)
-from costgrade.studies.request import (
-    Request,
-    Sheet,
-    documents,
-    table_option,
-)
+from costgrade.studies.predict import ModelInput, model_record, open_model, standing_notices
+from costgrade.studies.request import Request, Sheet, documents, table_option
 from costgrade.studies.result import Result
 
 

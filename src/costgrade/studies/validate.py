@@ -14,14 +14,8 @@ from costgrade.cost.validation.holdout import Validation, hold_out
 from costgrade.cost.validation.stability import DEFAULT_RESAMPLES, bootstrap_selection
 from costgrade.io.layout.reader import Source
 from costgrade.studies.estimate import EstimateRequest
-from costgrade.studies.fit_request import (
-    FitRequest,
-)
-from costgrade.studies.request import (
-    Level,
-    Option,
-    documents,
-)
+from costgrade.studies.fit_request import FitRequest
+from costgrade.studies.request import Level, Option, documents
 from costgrade.studies.result import Result
 
 _SELECTING = "gram-schmidt"

@@ -6,17 +6,7 @@ from functools import partial
 from costgrade.core.text import number, percent, pluralise
 from costgrade.cost.dataset import Money
 from costgrade.cost.methods.extent import domain_of
-from costgrade.render.blocks import (
-    Block,
-    Column,
-    Exhibit,
-    Fact,
-    Figure,
-    Headline,
-    Section,
-    Value,
-    View,
-)
+from costgrade.render.blocks import Block, Column, Exhibit, Fact, Figure, Headline, Section, Value, View
 from costgrade.studies.compare import CompareResult, Comparison
 from costgrade.views.charts import accuracy
 from costgrade.views.data import data_blocks

@@ -4,13 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from costgrade.core.text import number
 from costgrade.cost.validation.noise import NoiseTest
-from costgrade.render.blocks import (
-    Block,
-    Column,
-    Exhibit,
-    Section,
-    from_columns,
-)
+from costgrade.render.blocks import Block, Column, Exhibit, Section, from_columns
 
 
 def noise_blocks(tests: Mapping[str, NoiseTest]) -> Iterator[Block]:

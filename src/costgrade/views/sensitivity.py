@@ -6,16 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from costgrade.core.text import number, percent
-from costgrade.render.blocks import (
-    Block,
-    Column,
-    Exhibit,
-    Figure,
-    Headline,
-    Section,
-    View,
-    from_columns,
-)
+from costgrade.render.blocks import Block, Column, Exhibit, Figure, Headline, Section, View, from_columns
 from costgrade.studies.sensitivity import Effect, SensitivityResult
 from costgrade.views.charts import cost as charts
 from costgrade.views.facts import MOST_IN_SUMMARY, estimate_facts, in_money

@@ -7,15 +7,7 @@ from costgrade.core.text import number, percent
 from costgrade.cost.methods.workings import Posterior
 from costgrade.cost.validation.collinearity import Correlations
 from costgrade.cost.validation.statistics import Anova, Statistics
-from costgrade.render.blocks import (
-    Block,
-    Column,
-    Exhibit,
-    Figure,
-    Section,
-    Value,
-    from_columns,
-)
+from costgrade.render.blocks import Block, Column, Exhibit, Figure, Section, Value, from_columns
 from costgrade.studies.estimate import EstimateResult
 from costgrade.views.charts import accuracy
 from costgrade.views.charts import workings as charts

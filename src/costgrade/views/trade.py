@@ -8,16 +8,7 @@ import numpy as np
 from costgrade.core.options import option
 from costgrade.core.text import listing, number, percent, pluralise
 from costgrade.cost.equation import equation_text
-from costgrade.render.blocks import (
-    Column,
-    Exhibit,
-    Fact,
-    Figure,
-    Headline,
-    Section,
-    View,
-    from_columns,
-)
+from costgrade.render.blocks import Column, Exhibit, Fact, Figure, Headline, Section, View, from_columns
 from costgrade.studies.trade import TradeResult
 from costgrade.views.charts.trade import cost_against_grade
 from costgrade.views.facts import budget_sentence, error_fact, in_money, row_facts, unit_and_year

@@ -7,15 +7,7 @@ from costgrade.core.text import percent
 from costgrade.cost.dataset import Money
 from costgrade.cost.validation.holdout import Validation
 from costgrade.cost.validation.scores import Scores, within
-from costgrade.render.blocks import (
-    Column,
-    Exhibit,
-    Figure,
-    Section,
-    Value,
-    View,
-    from_columns,
-)
+from costgrade.render.blocks import Column, Exhibit, Figure, Section, Value, View, from_columns
 from costgrade.studies.validate import ValidationResult
 from costgrade.views.charts import accuracy
 from costgrade.views.facts import miss

@@ -7,13 +7,7 @@ from costgrade.core.text import listing
 from costgrade.cost.dataset import Dataset
 from costgrade.cost.methods.workings import Clustering, Selection, Training, Tuning, Workings
 from costgrade.cost.validation.stability import Stability
-from costgrade.render.blocks import (
-    Block,
-    Column,
-    Exhibit,
-    Figure,
-    from_columns,
-)
+from costgrade.render.blocks import Block, Column, Exhibit, Figure, from_columns
 from costgrade.views.charts import workings as charts
 from costgrade.views.charts.bars import bar_chart
 

@@ -47,7 +47,7 @@ def test_a_page_has_every_exhibit_and_notice(results, reports, parse):
         ("trade", ["cost and grade"]),
         (
             "grade",
-            ["evidence", "profile", "weight", "Hopfield pattern", "certainty of UAV C", "replan_time_s"],
+            ["evidence", "Each group", "weight", "Hopfield pattern", "certainty of UAV C", "replan_time_s"],
         ),
     ],
 )

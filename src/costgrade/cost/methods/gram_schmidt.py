@@ -32,13 +32,13 @@ class GramSchmidtParameters(Parameters, frozen=True):
 class _Path:
     """For each of b sets and s steps, on standardised columns.
 
-    `best` (b, s) is the strongest candidate and `t` (b, s, p) every candidate's t. The first `count` (b,) steps
-    were admitted, with `orthogonal` (b, s) as their coefficients and `upper` (b, s, s) as R above its diagonal.
+    `best` (b, s) is the strongest candidate and `shares` (b, s, p) is what each would explain. The first `count` (b,)
+    steps were admitted, with `orthogonal` (b, s) as their coefficients and `upper` (b, s, s) as R above its diagonal.
     """
 
     scaler: Scaler
     best: Ints
-    t: Floats
+    shares: Floats
     count: Ints
     orthogonal: Floats
     upper: Floats
@@ -47,7 +47,7 @@ class _Path:
     def slopes(self) -> Floats:
         """(b, p), by back-substitution through the unit upper-triangular R."""
         by_step = self.orthogonal.copy()
-        slopes = np.zeros((len(self.count), self.t.shape[2]))
+        slopes = np.zeros((len(self.count), self.shares.shape[2]))
         for step in reversed(range(self.count.max())):
             by_step[:, step] -= np.vecdot(self.upper[:, step], by_step)
             sets = np.flatnonzero(self.count > step)
@@ -67,7 +67,7 @@ def _walk(batch: Batch, alpha: float) -> _Path:
     path = _Path(
         scaler,
         best=np.zeros((sets, steps), dtype=np.intp),
-        t=np.full((sets, steps, width), np.nan),
+        shares=np.empty((sets, steps, width)),
         count=np.zeros(sets, dtype=np.intp),
         orthogonal=np.zeros((sets, steps)),
         upper=np.zeros((sets, steps, steps)),
@@ -80,20 +80,20 @@ def _walk(batch: Batch, alpha: float) -> _Path:
         (residual[:, None] @ z)[:, 0],
     )
     basis: list[Floats] = []
+    squares = np.empty((sets, steps))  # the squared length of each vector of the basis
     live = in_z = np.arange(sets)
     for step in range(steps):
         df, left = rows - step - 2, np.vecdot(residual, residual)
         exact = left <= EXACT * total[live]
         candidate = (lengths > DEPENDENT * rows) & ~exact[:, None]
-        shares = np.divide(products**2, lengths * left[:, None], out=np.zeros_like(products), where=candidate)
-        t = np.where(candidate, t_from_share(shares * np.sign(products), df), np.nan)
-        best = first_largest(np.where(candidate, shares, -1.0))
-        path.t[live, step], path.best[live, step] = t, best
-        passes = np.abs(t[np.arange(len(live)), best]) > critical_t(alpha, df)
-        why = np.where(
-            exact, Stop.EXACT_FIT, np.where(candidate.any(axis=1), Stop.NONE_PASSES, Stop.NO_CANDIDATES)
-        )
-        path.stop[live[~passes]] = why[~passes]
+        # The share of what is left that each candidate would explain, signed as its slope.
+        signed = products * np.abs(products) / np.where(candidate, lengths * left[:, None], np.nan)
+        best = first_largest(np.fmax(np.abs(signed), -1.0))
+        path.shares[live, step], path.best[live, step] = signed, best
+        passes = np.abs(t_from_share(signed[np.arange(len(live)), best], df)) > critical_t(alpha, df)
+        stopping = ~passes
+        why = np.where(candidate[stopping].any(axis=1), Stop.NONE_PASSES, Stop.NO_CANDIDATES)
+        path.stop[live[stopping]] = np.where(exact[stopping], Stop.EXACT_FIT, why)
         if not passes.any():
             break
         if not passes.all():
@@ -103,12 +103,11 @@ def _walk(batch: Batch, alpha: float) -> _Path:
             z, in_z = z[in_z], np.arange(len(live))
         entering = z[in_z, :, best]
         for earlier, vector in enumerate(basis):
-            path.upper[live, earlier, step] = loading = np.vecdot(vector, entering) / np.vecdot(
-                vector, vector
-            )
+            path.upper[live, earlier, step] = loading = np.vecdot(vector, entering) / squares[live, earlier]
             entering -= loading[:, None] * vector
         basis.append(entering)
-        length = np.vecdot(entering, entering)[:, None]
+        squares[live, step] = np.vecdot(entering, entering)
+        length = squares[live, step, None]
         coefficient = np.vecdot(entering, residual)[:, None] / length
         padded = np.zeros((len(z), 1, rows))
         padded[in_z, 0] = entering
@@ -138,15 +137,16 @@ def fit(problem: Problem, parameters: GramSchmidtParameters) -> MethodOutput:
     steps = []
     for step, column in enumerate(path.best[0, : count + (stop == Stop.NONE_PASSES)]):
         df = len(problem.y) - step - 2
+        t = t_from_share(path.shares[0, step], df)
         coefficient = float(path.orthogonal[0, step] / path.scaler.width[0, 0, column])
         steps.append(
             Step(
                 term=problem.terms[column].label,
                 action="entered" if step < count else "rejected",
-                t=float(path.t[0, step, column]),
+                t=float(t[column]),
                 critical_t=float(critical_t(parameters.alpha, df)),
                 df=df,
-                t_values=labelled(problem, path.t[0, step]),
+                t_values=labelled(problem, t),
                 orthogonal_coefficient=coefficient if step < count else None,
             )
         )

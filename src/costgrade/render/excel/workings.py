@@ -4,16 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from costgrade.render.blocks import Value
-from costgrade.render.excel.book import (
-    CELL,
-    HEADING,
-    QUIET,
-    RIGHT_ALIGNED,
-    SECTION,
-    WRAPPED,
-    Book,
-    range_of,
-)
+from costgrade.render.excel.book import CELL, HEADING, QUIET, RIGHT_ALIGNED, SECTION, WRAPPED, Book, range_of
 from costgrade.render.excel.formulas import IF, Formula, Operand, formula
 
 _LABEL_WIDTH, _WIDTH = 38, 20
