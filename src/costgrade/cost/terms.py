@@ -71,7 +71,8 @@ class Level(Stored, frozen=True, tag="level"):
 
     def values(self, rows: Rows) -> Floats:
         labels = rows.labels_of(self.driver)
-        known = np.where(np.isin(labels, self.among), labels == self.level, 1 / len(self.among))
+        seen = np.fromiter(map(set(self.among).__contains__, labels.tolist()), bool, len(labels))
+        known = np.where(seen, labels == self.level, 1 / len(self.among))
         return np.where(labels == "", np.nan, known)
 
 

@@ -120,7 +120,8 @@ class TrainingRun:
         if isinstance(predictor, Line):
             return predictor.slopes
         scaler, output = standard_scaler(self.x), predictor(self.x)
-        slopes = np.linalg.lstsq(scaler(self.x), output - output.mean(), rcond=1e-3)[0]
+        z = scaler(self.x)
+        slopes = np.linalg.pinv(z.T @ z, 1e-6, hermitian=True) @ ((output - output.mean()) @ z)
         return scaler.line(0.0, np.asarray(slopes, dtype=float)).slopes
 
 

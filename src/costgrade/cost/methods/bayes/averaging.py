@@ -46,9 +46,10 @@ class _Regression:
     `wild` holds the size of the error of each row already known to be stray, and 0 for the others.
     """
 
-    def __init__(self, seen: Observations, prior: Prior) -> None:
+    def __init__(self, seen: Observations, prior: Prior, rough: bool) -> None:
         self.seen, self.prior_scenarios, basis = seen, prior.prior_scenarios, prior.basis
         self.y = y = seen.y
+        self.rough = rough and len(y) >= _ROWS_TO_START_NARROW
         self.wild = np.zeros(len(y))
         totals = prior.totals.vectors.T
         self.x = np.column_stack(
@@ -75,7 +76,9 @@ class _Regression:
             errors = [Component(c, self.y, sd) for c, sd in zip(noise.CHANCES, sds, strict=True)]
             rows = mixture_table(errors, self._normals, sds.shape[1], len(self.y))
             weights, means, variances = np.concatenate([self._table[:, :, scenario[part]], rows], axis=-1)
-            batches.append(propagate(self.x, Mixtures(weights, means, variances, self._signs)))
+            batches.append(
+                propagate(self.x, Mixtures(weights, means, variances, self._signs), rough=self.rough)
+            )
         return batches
 
     def weigh(self, levels: Floats, batches: list[Approximation]) -> Floats:
@@ -89,9 +92,12 @@ class _Regression:
         return np.asarray(weights / weights.sum())
 
 
-def average(seen: Observations, prior: Prior, like: Average | None = None) -> Average:
-    """An earlier average that this one is `like` says where to start looking for the noise level."""
-    regression = _Regression(seen, prior)
+def average(seen: Observations, prior: Prior, like: Average | None = None, *, rough: bool = False) -> Average:
+    """An earlier average that this one is `like` says where to start looking for the noise level.
+
+    A `rough` one only prepares for another, so with many rows it need not settle.
+    """
+    regression = _Regression(seen, prior, rough)
     rows, width = len(seen.y), regression.x.shape[1]
     well_known = seen.is_mean.sum() >= width + _SPARE_ROWS
     levels, batches = _at_one_level(regression) if well_known else _across_levels(regression, like)

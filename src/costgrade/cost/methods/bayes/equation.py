@@ -86,7 +86,7 @@ def _average(problem: Problem, z: Floats, y: Floats, spreads: Floats, prior: Pri
     )
     if is_mean.all() and not problem.gaps:
         return average(seen, prior)
-    first = average(seen, prior)
+    first = average(seen, prior, rough=True)
     if problem.gaps:
         slopes, covariance = first.mean[:-1], first.covariance[:-1, :-1]
         products = (np.outer(slopes, slopes) + covariance) / np.outer(spreads, spreads)

@@ -43,14 +43,14 @@ class Approximation:
     shares: Floats
 
 
-def propagate(x: Floats, factors: Mixtures) -> Approximation:
-    """The factors are those of the d coefficients, then those of the n rows of x (n, d)."""
+def propagate(x: Floats, factors: Mixtures, *, rough: bool = False) -> Approximation:
+    """The factors are those of the d coefficients, then those of the n rows of x (n, d). `rough` halves the sweeps."""
     with np.errstate(divide="ignore"):
         log_weights = np.log(factors.weights)
     centre = (factors.weights * factors.means).sum(axis=0)
     precision = 1 / (factors.weights * (factors.variances + (factors.means - centre) ** 2)).sum(axis=0)
     shift = precision * centre
-    for _ in range(_SWEEPS):
+    for _ in range(_SWEEPS // 2 if rough else _SWEEPS):
         normal = solve_normal(x, precision, shift)
         # What all the other factors say of each quantity.
         others_share = np.clip(1 - precision * normal.variances, _TINY, 1 - _TINY)
