@@ -103,3 +103,7 @@ def test_numbers_under_a_units_row_of_per_cent_are_not_taken_for_shares(folder):
     assert "reuse is 9 (past: 1 to 4" in " ".join(each.message for each in found.notices)
     with pytest.raises(CostgradeError, match="per cent"):
         found.model.predict({"reuse": ["3%"]})
+
+
+def test_a_plan_takes_no_corrections(run):
+    assert "No such option" in run("risk", "plan.xlsx", "--correct", "C3=9").stderr

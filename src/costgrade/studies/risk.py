@@ -143,6 +143,7 @@ class RiskRequest(Request[RiskResult], frozen=True, kw_only=True):
     draws: Annotated[int, Option("Simulated outcomes.")] = DEFAULT_DRAWS
     seed: Seed = DEFAULT_SEED
     files: dict[str, InputFile] = field(default_factory=dict)
+    corrections: dict[str, Any] = field(default_factory=dict)  # no option here: a plan has `edits`
 
     @classmethod
     def of(cls, **given: Any) -> Self:
