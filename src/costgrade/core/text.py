@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable
 # These would let a name redraw a terminal, break an SVG, or reorder the figures beside it.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"))
+PER_CENT = "per cent"  # the unit of bare numbers under a heading of %, which are a hundred times their shares
 
 
 def strip_controls(text: str) -> str:

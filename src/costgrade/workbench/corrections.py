@@ -21,10 +21,11 @@ def correction_entry(slot: str, correction: Correction) -> str:
     return key(slot, "cell", correction.sheet or "", str(correction.row), str(correction.column))
 
 
-def correction_at(table: Table, place: Place, text: str = "") -> Correction:
+def correction_at(table: Table, place: Place) -> Correction:
+    """One that empties that cell."""
     assert place.row
     assert place.column
-    return Correction(place.sheet if len(table.sheet_names) > 1 else None, place.row, place.column, text)
+    return Correction(place.sheet if len(table.sheet_names) > 1 else None, place.row, place.column, "")
 
 
 def with_corrections(file: InputFile, slot: str, form: Form) -> InputFile:

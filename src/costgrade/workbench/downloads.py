@@ -5,6 +5,7 @@ import datetime
 import io
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import PureWindowsPath
 
 from costgrade.core.options import on_command_line
@@ -37,17 +38,13 @@ def named_after(file: InputFile, ending: str) -> str:
     return f"{PureWindowsPath(file.name).stem}_{ending}"
 
 
-# A download leaves the page behind, and carries the command that repeats it. So it names options as that does.
-def report_of(result: Result, name: str) -> Download:
-    return Download("Report", f"{name}.html", lambda: page_html(view_of(result, on_command_line)).encode())
-
-
-def workbook_of(result: Result, name: str) -> Download:
-    return Download("Workbook", f"{name}.xlsx", lambda: workbook_bytes(view_of(result, on_command_line)))
-
-
 def documents_of(result: Result, name: str) -> dict[str, Download]:
-    return {"report": report_of(result, name), "workbook": workbook_of(result, name)}
+    """These leave the page behind, and carry the command that repeats them. So they name options as that does."""
+    view = partial(view_of, result, on_command_line)
+    return {
+        "report": Download("Report", f"{name}.html", lambda: page_html(view()).encode()),
+        "workbook": Download("Workbook", f"{name}.xlsx", lambda: workbook_bytes(view())),
+    }
 
 
 def model_of(model: ModelData, name: str) -> Download:

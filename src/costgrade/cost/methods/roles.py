@@ -3,7 +3,7 @@
 import re
 from enum import Enum, auto
 
-from costgrade.core.text import words
+from costgrade.core.text import PER_CENT, words
 from costgrade.cost.dataset import Dataset
 
 
@@ -42,7 +42,7 @@ def role_of(driver: str, dataset: Dataset) -> Role:
     if dataset.drivers[driver] == "date":
         return Role.CONDITION if dataset.money.base_year else Role.INFLATION
     header, cost = " ".join(words(driver)), " ".join(words(dataset.cost_name))
-    if dataset.units.get(driver) in ("%", "per cent") or "%" in driver or _CONDITION.search(header):
+    if dataset.units.get(driver) in ("%", PER_CENT) or "%" in driver or _CONDITION.search(header):
         return Role.CONDITION
     if _PLACE_IN_RUN.search(header):
         return Role.LEARNING

@@ -2,6 +2,8 @@
 
 import re
 
+from costgrade.core.text import PER_CENT
+
 CURRENCY = (
     r"(?:US|CA?|AU?|NZ|HK|S|R)?\$|[€£¥₹₩₽₺₪元円]|zł|kr\.?"
     r"|USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|NZD|INR|KRW|SEK|NOK|DKK|PLN|CZK|BRL|MXN|ZAR|RUB|SGD|HKD|ILS|TRY|AED"
@@ -13,7 +15,6 @@ MEASURE = (
     r"|[kMGT]B|[kMG]bps|dB|rpm|°[CF]?|K?S?LOC"
 )
 
-PER_CENT = "per cent"  # the unit of bare numbers under a heading of %, which are a hundred times their shares
 _POWERS = {"k": 3, "t": 3, "万": 4, "m": 6, "亿": 8, "b": 9}
 _SIGNS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£"}
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]+)[)\]]")

@@ -8,10 +8,10 @@ from costgrade.core.arrays import Floats
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
 from costgrade.core.options import option
-from costgrade.core.text import key, pluralise, words
+from costgrade.core.text import PER_CENT, key, pluralise, words
 from costgrade.cost.dataset import DriverKind
 from costgrade.cost.domain import Domain, Span
-from costgrade.io.formats.units import PER_CENT, is_currency, is_money, same_unit
+from costgrade.io.formats.units import is_currency, is_money, same_unit
 from costgrade.io.layout.headers import says_currency, says_event
 from costgrade.io.layout.table import Table
 from costgrade.io.meaning import gaps

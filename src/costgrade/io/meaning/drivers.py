@@ -9,11 +9,11 @@ import numpy as np
 
 from costgrade.core.arrays import Bools, Floats, Labels
 from costgrade.core.errors import CostgradeError
-from costgrade.core.text import key, words
+from costgrade.core.text import PER_CENT, key, words
 from costgrade.cost.dataset import DriverKind
 from costgrade.cost.domain import Choices, Span
 from costgrade.io.formats.cells import is_missing
-from costgrade.io.formats.units import PER_CENT, is_currency, is_money, is_unit, same_unit, stated_unit
+from costgrade.io.formats.units import is_currency, is_money, is_unit, same_unit, stated_unit
 from costgrade.io.layout.headers import may_say_identifier, says_date, says_identifier, says_name, says_notes
 from costgrade.io.layout.table import Table
 from costgrade.io.meaning.dates import is_date, like_past_years, read_years

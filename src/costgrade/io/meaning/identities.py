@@ -13,9 +13,9 @@ import numpy as np
 
 from costgrade.core.arrays import Bools, Floats
 from costgrade.core.precision import rounding_error, significant_digits
-from costgrade.core.text import listing, words
+from costgrade.core.text import PER_CENT, listing, words
 from costgrade.cost.dataset import FEWEST_PAST_ROWS
-from costgrade.io.formats.units import PER_CENT, is_money
+from costgrade.io.formats.units import is_money
 
 _MOST_PARTS_TRIED = 14
 _MOST_TOTALS_TRIED = 5

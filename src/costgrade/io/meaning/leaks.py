@@ -8,16 +8,9 @@ from costgrade.core.arrays import Floats
 from costgrade.core.errors import CostgradeError
 from costgrade.core.notices import Notice
 from costgrade.core.options import option
-from costgrade.core.text import listing, words
+from costgrade.core.text import PER_CENT, listing, words
 from costgrade.cost.dataset import FEWEST_PAST_ROWS
-from costgrade.io.formats.units import (
-    PER_CENT,
-    is_money,
-    same_unit,
-    stated_unit,
-    unit_in_header,
-    without_year,
-)
+from costgrade.io.formats.units import is_money, same_unit, stated_unit, unit_in_header, without_year
 from costgrade.io.layout.table import Table
 from costgrade.io.meaning.costs import says_cost
 from costgrade.io.meaning.drivers import DriverColumn

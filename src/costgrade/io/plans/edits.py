@@ -30,7 +30,7 @@ _OF_ELEMENTS = (
     "start",
     "end",
 )
-_YEARS = ("start", "end")
+YEAR_KEYS = ("start", "end")
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ def apply_edits(
 
 
 def _is_year(path: Path) -> bool:
-    return len(path) > 1 and path[0] == "element" and path[-1] in _YEARS and path[-2] != "drivers"
+    return len(path) > 1 and path[0] == "element" and path[-1] in YEAR_KEYS and path[-2] != "drivers"
 
 
 def _is_cost(path: Path, document: Document) -> bool:

@@ -8,7 +8,7 @@ from costgrade.io.files import InputFile
 from costgrade.studies.estimate import EstimateRequest, EstimateResult
 from costgrade.studies.request import R, Request
 from costgrade.studies.result import Result
-from costgrade.workbench.downloads import model_of, named_after, report_of, workbook_of
+from costgrade.workbench.downloads import documents_of, model_of, named_after
 from costgrade.workbench.elements import element_of
 from costgrade.workbench.form import EntryError, key
 from costgrade.workbench.views.shared import own_words, present, range_options, seed_of
@@ -25,11 +25,8 @@ def fill(work: Work) -> None:
         return
     result, table = estimated(work, showing=True), work.files["table"]
     present(work, result, cost_inputs(result))
-    work.screen.outputs = {
-        "report": report_of(result, named_after(table, "estimate")),
-        "workbook": workbook_of(result, named_after(table, "estimate")),
-        "model": model_of(result.model_data, named_after(table, "model.json")),
-    }
+    work.screen.outputs = documents_of(result, named_after(table, "estimate"))
+    work.screen.outputs["model"] = model_of(result.model_data, named_after(table, "model.json"))
     rows = result.estimates.rows
     sendable = range(len(rows) if len(rows) <= _MOST_SENDABLE else 0)
     work.screen.extras |= {f"element-{row}": element_of(result.model_data, rows, row) for row in sendable}

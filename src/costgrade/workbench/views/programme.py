@@ -9,7 +9,7 @@ import msgspec
 
 from costgrade.core.errors import CostgradeError
 from costgrade.io.files import InputFile
-from costgrade.io.plans.edits import Editable
+from costgrade.io.plans.edits import YEAR_KEYS, Editable
 from costgrade.studies.risk import FEWEST_DRAWS, RiskRequest, RiskResult
 from costgrade.workbench.downloads import documents_of, named_after
 from costgrade.workbench.elements import read_element
@@ -20,7 +20,6 @@ from costgrade.workbench.wording import page_message
 from costgrade.workbench.work import Work
 
 _SHARES = ("confidence", "inflation", "factor", "probability", "learning")
-_YEARS = ("start", "end")
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ class Box:
         return f"{100 * self.number.stated:.10g}%" if self.what in _SHARES else f"{self.number.stated:.10g}"
 
     def value(self, form: Form, cost_unit: str | None) -> float | None:
-        if self.what in _YEARS:
+        if self.what in YEAR_KEYS:
             return form.year(self.entry)
         is_share = self.what in _SHARES or form.text(self.entry).strip().endswith("%")
         return form.number(self.entry, "%" if is_share else cost_unit if self.what == "cost" else None)
@@ -68,7 +67,7 @@ class Branch:
 def fill(work: Work) -> None:
     form, screen = work.form, work.screen
     linked = {slot: work.files[slot] for slot in LINKED if slot in work.files}
-    screen.parts |= {"linked": linked, "sent": {}}
+    screen.parts["linked"] = linked
     plans, models = _sent_plans(work)
     plans = {slot: work.files[slot] for slot in ("plan",) if slot in work.files} | plans
     if not plans:

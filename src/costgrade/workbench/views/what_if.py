@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from costgrade.core.errors import CostgradeError
+from costgrade.core.text import PER_CENT
 from costgrade.cost.dataset import Rows
 from costgrade.cost.domain import Choices, Span
 from costgrade.io.files import InputFile
 from costgrade.io.formats.numbers import DecimalMark
-from costgrade.io.formats.units import PER_CENT, stated_unit
+from costgrade.io.formats.units import stated_unit
 from costgrade.io.meaning.dates import like_past_years, plain_date
 from costgrade.studies.model import CostModel
 from costgrade.studies.sensitivity import sensitivity
