@@ -56,7 +56,7 @@ def copy_of(file: InputFile) -> Download:
     return Download(file.name, file.name, lambda: file.content)
 
 
-def sheet_of(name: str, rows: Iterable[Sequence[str | float | None]]) -> InputFile:
+def sheet_of(name: str, rows: Iterable[Sequence[str | float | Amount | None]]) -> InputFile:
     """Values typed on the page, as a workbook: there, unlike in a CSV file, any name stays text."""
     import xlsxwriter
 
@@ -67,7 +67,11 @@ def sheet_of(name: str, rows: Iterable[Sequence[str | float | None]]) -> InputFi
         sheet = book.add_worksheet()
         for row, cells in enumerate(rows):
             for column, cell in enumerate(cells):
-                if cell is not None:
+                if isinstance(cell, Amount):
+                    commas = "," * (len(str(cell.shown_in)) // 3)
+                    shown = book.add_format({"num_format": f'"{cell.sign}"#,##0.0##{commas}'})
+                    sheet.write_number(row, column, cell.value, shown)
+                elif cell is not None:
                     (sheet.write_string if isinstance(cell, str) else sheet.write_number)(row, column, cell)
     return InputFile(name, content.getvalue())
 
@@ -91,7 +95,9 @@ def corrected_copy(file: InputFile) -> Download:
     return Download("Download it, corrected", named_after(file, f"corrected{suffix}"), make)
 
 
-def _as_written(cell: Cell) -> str | float | None:
+def _as_written(cell: Cell) -> str | float | Amount | None:
+    if isinstance(cell, Amount) and cell.shown_in > 1:  # only its format says that it is shown in thousands
+        return cell
     if isinstance(cell, Amount) and cell.sign != "%":
         return f"{cell_text(cell)} {cell.sign}" if cell.sign else cell.value
     return cell if isinstance(cell, int | float) else shown_text(cell) or None

@@ -1,0 +1,27 @@
+"""The files that pass into, out of and between the views."""
+
+import io
+
+import openpyxl
+import pytest
+
+import costgrade
+from costgrade.io.files import Correction, InputFile
+from costgrade.workbench.downloads import corrected_copy
+
+TABLE = b"name,mass,cost\nA,10,5\nB,20,9\nC,35,12\nD,50,19\nE,80,24\nNext,40,\n"
+
+
+@pytest.mark.parametrize("shown", ["#,##0,,", '"$"#,##0.0,,'])
+def test_a_corrected_copy_keeps_costs_that_a_format_shows_in_millions(shown):
+    book = openpyxl.Workbook()
+    book.active.append(["name", "mass", "Cost ($M)"])
+    for name, mass, cost in (("A", 10, 5), ("B", 200, 9), ("C", 35, 12), ("D", 50, 19)):
+        book.active.append([name, mass, cost * 10**6])
+        book.active.cell(book.active.max_row, 3).number_format = shown
+    book.save(content := io.BytesIO())
+    copy = corrected_copy(
+        InputFile("past.xlsx", content.getvalue(), corrections=(Correction(None, 3, 2, "20"),))
+    )
+    past = costgrade.estimate(InputFile(copy.name, copy.make())).past
+    assert (past.cost.tolist(), past.rows.numbers["mass"].tolist()) == ([5, 9, 12, 19], [10, 20, 35, 50])
