@@ -16,7 +16,7 @@ from costgrade.studies.result import Result
 from costgrade.workbench.corrections import with_corrections
 from costgrade.workbench.downloads import Download, corrected_copy
 from costgrade.workbench.form import EntryError, Form, key
-from costgrade.workbench.slots import SLOTS
+from costgrade.workbench.slots import LINKED, SLOTS
 from costgrade.workbench.wording import page_message
 
 T = TypeVar("T")
@@ -41,11 +41,16 @@ class Screen:
 
 
 def _named_apart(files: Mapping[str, InputFile]) -> dict[str, InputFile]:
-    """The command on the screen reads its files from one folder, where two cannot share a name."""
+    """The command on the screen reads its files from one folder, where two cannot share a name.
+
+    A plan finds its files by their names, so those are kept.
+    """
     named: dict[str, InputFile] = {}
     for slot in (slot for slot in SLOTS if slot in files):
         file = files[slot]
-        clashes = any(other.name == file.name and other != file for other in named.values())
+        clashes = slot not in LINKED and any(
+            other.name == file.name and other != file for other in named.values()
+        )
         named[slot] = replace(file, name=f"{slot}_{file.name}") if clashes else file
     return named
 
