@@ -42,3 +42,11 @@ def test_a_plan_finds_its_table_when_estimate_holds_another_of_that_name():
     files["table"] = InputFile("past.csv", TABLE.replace(b"24", b"99"))
     expected = costgrade.estimate(files["linked-1"]).point[0]
     assert screen_of("programme", files).result.total.likely == pytest.approx(expected)
+
+
+def test_estimates_of_one_design_from_two_tables_do_not_replace_each_other_in_the_programme():
+    def sent(view, name):
+        return screen_of(view, {"table": InputFile(name, TABLE)}).extras["element-0"].name
+
+    assert sent("estimate", "airframes.csv") != sent("estimate", "engines.csv")
+    assert sent("what-if", "airframes.csv") == sent("estimate", "airframes.csv")

@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import PureWindowsPath
 
 import msgspec
 
@@ -34,11 +35,13 @@ class SentElement(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return InputFile(f"{stem}.toml", "\n".join([*lines, ""]).encode()), model
 
 
-def element_of(model: ModelData, rows: Rows, row: int) -> Download:
+def element_of(model: ModelData, rows: Rows, row: int, source: Place) -> Download:
+    """One of the same name takes its place in the programme, so the name includes the `source` of the model."""
     columns = {**rows.numbers, **rows.categories}
     known = {driver: columns[driver][row].item() for driver in model.domain if not rows.missing(driver)[row]}
     name = rows.names[row]
-    stem = re.sub(r"\W+", "_", f"{name} {model.cost_name}").strip("_")[:80]
+    parts = (name, PureWindowsPath(source.source).stem, source.sheet or "", model.cost_name)
+    stem = re.sub(r"\W+", "_", " ".join(part[:40] for part in parts)).strip("_")
     return Download(
         name,
         f"{stem}.element",

@@ -28,8 +28,11 @@ def fill(work: Work) -> None:
     work.screen.outputs = documents_of(result, named_after(table, "estimate"))
     work.screen.outputs["model"] = model_of(result.model_data, named_after(table, "model.json"))
     rows = result.estimates.rows
+    source = result.past.rows.places[0]
     sendable = range(len(rows) if len(rows) <= _MOST_SENDABLE else 0)
-    work.screen.extras |= {f"element-{row}": element_of(result.model_data, rows, row) for row in sendable}
+    work.screen.extras |= {
+        f"element-{row}": element_of(result.model_data, rows, row, source) for row in sendable
+    }
 
 
 def cost_inputs(result: Result) -> dict[str, InputFile | None]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from costgrade.core.errors import CostgradeError
+from costgrade.core.place import Place
 from costgrade.core.text import PER_CENT
 from costgrade.cost.dataset import Rows
 from costgrade.cost.domain import Choices, Span
@@ -155,7 +156,8 @@ def fill(work: Work) -> None:
         screen.parts["before"] = (start, _point(work, model, at_start))
     warnings = [notice.worded(on_the_page).text for notice in result.estimates.notices[:1]]
     screen.summary, screen.result = " ".join([view.summary[0], *warnings]), result
-    screen.extras["element-0"] = element_of(model.model_data, result.estimates.rows, 0)
+    source = chosen.rows[-1].places[0] if chosen.rows else Place(work.files[chosen.slot].name)
+    screen.extras["element-0"] = element_of(model.model_data, result.estimates.rows, 0, source)
     screen.inputs["design"] = copy_of(design)
     screen.outputs = documents_of(result, "what_if")
 
